@@ -1,10 +1,10 @@
 package dev.headgate;
 
-import dev.headgate.internal.store.Buckets;
-import dev.headgate.internal.store.LocalStore;
+import dev.headgate.internal.store.BucketHandle;
+import dev.headgate.internal.store.BucketSnapshot;
+import dev.headgate.internal.store.MemoryStore;
 import dev.headgate.internal.store.Meter;
 import dev.headgate.internal.store.Outcome;
-import dev.headgate.internal.store.Slip;
 import dev.headgate.internal.store.Step;
 import java.time.Duration;
 import java.util.List;
@@ -17,14 +17,14 @@ import org.jspecify.annotations.Nullable;
  * <p>It changes no answer. Its permit turns into the usual {@link Verdict} when it is asked for anything but the basics.
  */
 final class Shortcut {
-    private final Buckets buckets;
+    private final BucketHandle buckets;
     private final Ledger ledger;
     private final Rulebook rulebook;
     private final Line line;
     private final int source;
     private final Meter meter;
 
-    Shortcut(LocalStore store, Ledger ledger, Rulebook rulebook, Line line, int source) {
+    Shortcut(MemoryStore store, Ledger ledger, Rulebook rulebook, Line line, int source) {
         this.ledger = ledger;
         this.rulebook = rulebook;
         this.line = line;
@@ -77,7 +77,7 @@ final class Shortcut {
     }
 
     /** It is 48 bytes, with none to spare. */
-    private static final class Ticket extends Slip implements Permit {
+    private static final class Ticket extends BucketSnapshot implements Permit {
         private final Shortcut way;
         private final String key;
         private @Nullable Verdict whole;

@@ -1,19 +1,19 @@
 package dev.headgate;
 
-import dev.headgate.internal.store.LocalStore;
+import dev.headgate.internal.store.MemoryStore;
 import dev.headgate.internal.store.Store;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Sends a call down its {@link Shortcut}, if it has one. Null means that it has none, and nothing was done. */
 final class Shortcuts {
-    private final @Nullable LocalStore store;
+    private final @Nullable MemoryStore store;
     private final Ledger ledger;
     private final Waitroom waitroom;
     private final Observers observers;
 
     Shortcuts(Store store, Ledger ledger, Waitroom waitroom, Observers observers) {
-        this.store = store instanceof LocalStore local ? local : null;
+        this.store = store instanceof MemoryStore local ? local : null;
         this.ledger = ledger;
         this.waitroom = waitroom;
         this.observers = observers;

@@ -1,6 +1,6 @@
 package dev.headgate;
 
-import dev.headgate.internal.store.LocalStore;
+import dev.headgate.internal.store.MemoryStore;
 import dev.headgate.internal.store.Store;
 import dev.headgate.internal.store.Ticker;
 import java.util.function.LongSupplier;
@@ -23,6 +23,6 @@ final class Stores {
         if (isShared(rules.redis(), redissonClient)) {
             return RedisStores.open(rules.redis(), redissonClient, ticker, clock, maxKeys);
         }
-        return new LocalStore(clock, ticker, maxKeys);
+        return new MemoryStore(clock, ticker, maxKeys);
     }
 }

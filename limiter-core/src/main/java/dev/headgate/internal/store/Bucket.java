@@ -9,7 +9,7 @@ import dev.headgate.internal.store.Step.Receipt;
  * <p>The level is exactly {@code used - refilled / window}: the part of a permit that has refilled is carried, never
  * rounded. Time that has passed refills at the rate that was in force while it passed.
  */
-final class Bucket extends Cell {
+final class Bucket extends Counter {
     private long used;
 
     /** Below one window. While {@code used} is negative, it holds the age of the grant, which lasts a window. */
@@ -28,12 +28,14 @@ final class Bucket extends Cell {
         this.refilled = refilled;
     }
 
-    /** Asks for one permit and writes the answer on a slip. If it would not fit there, charges nothing and says so. */
-    boolean takeOne(Meter limit, long now, Slip slip) {
+    /** Asks for one permit and writes the answer in a snapshot. If it would not fit there, charges nothing and says so. */
+    boolean takeOne(Meter limit, long now, BucketSnapshot snapshot) {
         advance(now);
         boolean spent = used >= limit.capacity();
-        long age = generation == UNBORN ? 0 : Math.abs(time - generation);
-        if (limit != meter || !Slip.holds(used, refilled) || (spent ? time > now : !Slip.holds(added, age))) {
+        long age = generation == NO_GENERATION ? 0 : Math.abs(time - generation);
+        if (limit != meter
+                || !BucketSnapshot.holds(used, refilled)
+                || (spent ? time > now : !BucketSnapshot.holds(added, age))) {
             return false;
         }
         refused = spent;
@@ -41,7 +43,7 @@ final class Bucket extends Cell {
             begin();
             add(1, 0);
         }
-        slip.write(time, used, refilled, spent, added, generation);
+        snapshot.write(time, used, refilled, spent, added, generation);
         return true;
     }
 
@@ -65,8 +67,8 @@ final class Bucket extends Cell {
                 return;
             }
         } else if (used > 0) {
-            long permits = Exact.multiplyDivide(elapsed, rate(), window);
-            refilled += Exact.remainder(elapsed, rate(), window, permits);
+            long permits = ExactMath.multiplyDivide(elapsed, rate(), window);
+            refilled += ExactMath.remainder(elapsed, rate(), window, permits);
             if (refilled >= window) {
                 refilled -= window;
                 permits++;
@@ -77,7 +79,7 @@ final class Bucket extends Cell {
             }
         }
         clear();
-        generation = UNBORN;
+        generation = NO_GENERATION;
     }
 
     @Override
@@ -88,8 +90,8 @@ final class Bucket extends Cell {
     @Override
     long timeUntil(long level) {
         long window = meter.windowMicros();
-        long micros = Exact.multiplyDivide(used - level, window, rate());
-        return micros - Math.floorDiv(refilled - Exact.remainder(used - level, window, rate(), micros), rate());
+        long micros = ExactMath.multiplyDivide(used - level, window, rate());
+        return micros - Math.floorDiv(refilled - ExactMath.remainder(used - level, window, rate(), micros), rate());
     }
 
     @Override
@@ -97,8 +99,8 @@ final class Bucket extends Cell {
         if (used < 0 && used + amount >= 0) {
             refilled = 0;
         }
-        used = Exact.add(used, amount);
-        if (added + amount > Exact.MAX_USED) {
+        used = ExactMath.add(used, amount);
+        if (added + amount > ExactMath.MAX_USED) {
             added = 0;
             renew();
         }
@@ -118,12 +120,12 @@ final class Bucket extends Cell {
         if (used < 0) {
             // Nothing refills while a grant is unspent, so a charge that came out of the grant still counts in full.
             if (elapsed <= refilled) {
-                used = Exact.add(used, -amount);
+                used = ExactMath.add(used, -amount);
             }
             return;
         }
-        long permits = Exact.multiplyDivide(elapsed, rate(), window);
-        Level charge = new Level(receipt.amount() - permits, Exact.remainder(elapsed, rate(), window, permits));
+        long permits = ExactMath.multiplyDivide(elapsed, rate(), window);
+        Level charge = new Level(receipt.amount() - permits, ExactMath.remainder(elapsed, rate(), window, permits));
         Level older = new Level(used - (added - receipt.mark()), refilled);
         Level credit = (older.isBelow(charge) ? charge : older)
                 .atMost(new Level(amount, 0))
@@ -140,7 +142,7 @@ final class Bucket extends Cell {
 
     @Override
     void grant(long amount) {
-        used = Exact.add(used, -amount);
+        used = ExactMath.add(used, -amount);
         if (used <= 0) {
             refilled = 0;
         }

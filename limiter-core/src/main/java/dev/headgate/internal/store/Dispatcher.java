@@ -2,7 +2,7 @@ package dev.headgate.internal.store;
 
 import dev.headgate.internal.store.RemoteFailure.Kind;
 import dev.headgate.internal.store.ScriptCall.Answer;
-import dev.headgate.internal.store.ScriptCall.Verdict;
+import dev.headgate.internal.store.ScriptCall.Status;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -12,7 +12,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Carries requests to the script, on one lane for each Cluster slot, and brings back their answers.
+ * Carries requests to the script, through one batcher for each Cluster slot, and brings back their answers.
  *
  * <p>Every request that is accepted is answered or failed exactly once. It is sent a second time only after Redis has
  * said that it did not apply it, and only until its deadline.
@@ -27,12 +27,12 @@ final class Dispatcher {
     private final Ticker ticker;
     private final long patienceMicros;
     private final RedisClock clock = new RedisClock();
-    private final Map<Integer, Lane> lanes = new ConcurrentHashMap<>();
+    private final Map<Integer, Batcher> batchers = new ConcurrentHashMap<>();
     private final AtomicInteger backlog = new AtomicInteger();
     private final Set<CompletableFuture<byte[]>> pending = ConcurrentHashMap.newKeySet();
     private volatile boolean closed;
 
-    /** The ticker keeps real time. A call that is unanswered after {@code patienceMicros} no longer holds its lane. */
+    /** The ticker keeps real time. A call that is unanswered after {@code patienceMicros} no longer holds up the next batch. */
     Dispatcher(ScriptRunner runner, Ticker ticker, long patienceMicros) {
         this.runner = runner;
         this.ticker = ticker;
@@ -53,12 +53,12 @@ final class Dispatcher {
     }
 
     private void enqueue(ScriptRequest request) {
-        lanes.computeIfAbsent(slot(request.keys().get(0)), slot -> new Lane(ticker, patienceMicros, this::send))
+        batchers.computeIfAbsent(slot(request.keys().get(0)), slot -> new Batcher(ticker, patienceMicros, this::send))
                 .add(request);
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // The callbacks hand every failure to the requests.
-    private void send(Lane lane, List<ScriptRequest> batch) {
+    private void send(Batcher batcher, List<ScriptRequest> batch) {
         ScriptCall call = new ScriptCall(batch, clock, ticker.micros());
         run(call).whenComplete((reply, thrown) -> {
             Throwable failure = thrown;
@@ -69,7 +69,7 @@ final class Dispatcher {
                 failure = e;
             }
             // Redis starts on the next batch while this one's callers are woken.
-            lane.answered(batch);
+            batcher.answered(batch);
             if (failure instanceof ScriptRunner.TryAgain) {
                 pause().whenComplete((none, closing) -> batch.forEach(this::resend));
                 return;
@@ -125,10 +125,10 @@ final class Dispatcher {
     }
 
     private void deliver(ScriptRequest request, Answer answer) {
-        switch (answer.verdict()) {
+        switch (answer.status()) {
             case APPLIED, REFUSED -> {
                 backlog.decrementAndGet();
-                request.answer().complete(new Outcome(answer.verdict() == Verdict.APPLIED, false, answer.readings()));
+                request.answer().complete(new Outcome(answer.status() == Status.APPLIED, false, answer.readings()));
             }
             // If time is left, it was the estimate of Redis's clock that was wrong, and this reply has mended it.
             case LATE, STALE -> resend(request);

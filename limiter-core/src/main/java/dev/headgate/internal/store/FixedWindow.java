@@ -3,7 +3,7 @@ package dev.headgate.internal.store;
 import dev.headgate.internal.store.Step.Receipt;
 
 /** One count that starts again at a boundary. A window that has begun keeps its end, even if the zone changes. */
-final class FixedWindow extends Cell {
+final class FixedWindow extends Counter {
     private long used;
     private long end;
 
@@ -13,7 +13,7 @@ final class FixedWindow extends Cell {
 
     @Override
     void begin() {
-        if (generation == UNBORN) {
+        if (generation == NO_GENERATION) {
             end = meter.windowAround(time).end();
         }
         super.begin();
@@ -23,7 +23,7 @@ final class FixedWindow extends Cell {
     void elapse(long now) {
         if (now >= end) {
             used = 0;
-            generation = UNBORN;
+            generation = NO_GENERATION;
         }
     }
 
@@ -39,18 +39,18 @@ final class FixedWindow extends Cell {
 
     @Override
     long add(long amount, long slot) {
-        used = Exact.add(used, amount);
+        used = ExactMath.add(used, amount);
         return end;
     }
 
     @Override
     void giveBack(long amount, Receipt receipt) {
-        used = Exact.add(used, -amount);
+        used = ExactMath.add(used, -amount);
     }
 
     @Override
     void grant(long amount) {
-        used = Exact.add(used, -amount);
+        used = ExactMath.add(used, -amount);
     }
 
     @Override

@@ -5,7 +5,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads a store's state for an operator. */
 public final class Gauges {
     private final @Nullable LocalTier tier;
-    private final CellTable cells;
+    private final CounterTable counters;
 
     /** Hears of a shared store's traffic, on threads that must not be blocked. */
     public interface Tap {
@@ -18,13 +18,13 @@ public final class Gauges {
 
     public Gauges(Store store) {
         this.tier = store instanceof LocalTier shared ? shared : null;
-        this.cells = tier != null ? tier.guard().mirror().cells() : ((LocalStore) store).cells();
+        this.counters = tier != null ? tier.guard().fallback().counters() : ((MemoryStore) store).counters();
     }
 
     public void tap(@Nullable Tap tap) {
         if (tier != null) {
             tier.tap = tap;
-            tier.guard().line().tap = tap;
+            tier.guard().redis().tap = tap;
         }
     }
 
@@ -34,14 +34,14 @@ public final class Gauges {
 
     /** Why the breaker is open, or null. */
     public @Nullable String outage() {
-        return tier == null ? null : tier.guard().line().breaker().outage();
+        return tier == null ? null : tier.guard().redis().breaker().outage();
     }
 
     public long keys() {
-        return cells.size() + (tier == null ? 0 : tier.traces().size());
+        return counters.size() + (tier == null ? 0 : tier.states().size());
     }
 
     public long evicted() {
-        return cells.evictions();
+        return counters.evictions();
     }
 }

@@ -15,7 +15,7 @@ final class Lease {
 
     private final Step step;
     private final Receipt receipt;
-    private final Sighting sighting;
+    private final CachedReading cached;
     private final long expiresMicros;
     private final long renewMicros;
     private final AtomicLong left;
@@ -24,10 +24,10 @@ final class Lease {
     /** When it was first spent from. Threads may race to set it, to much the same value. */
     private volatile long begunMicros = Long.MAX_VALUE;
 
-    Lease(Step step, Receipt receipt, Sighting sighting, boolean renewable) {
+    Lease(Step step, Receipt receipt, CachedReading cached, boolean renewable) {
         this.step = step;
         this.receipt = receipt;
-        this.sighting = sighting;
+        this.cached = cached;
         this.left = new AtomicLong(receipt.amount());
         this.renewable = new AtomicBoolean(renewable);
         Meter meter = step.meter();
@@ -38,8 +38,8 @@ final class Lease {
             default -> Long.MAX_VALUE;
         };
         // Counted from the request, which was before Redis read its clock.
-        this.expiresMicros = sighting.sentMicros() + Math.min(lifeMicros(meter), windowEnd - at);
-        this.renewMicros = sighting.sentMicros() + lifeMicros(meter) * 3 / 4;
+        this.expiresMicros = cached.sentMicros() + Math.min(lifeMicros(meter), windowEnd - at);
+        this.renewMicros = cached.sentMicros() + lifeMicros(meter) * 3 / 4;
     }
 
     static long lifeMicros(Meter meter) {
@@ -50,8 +50,8 @@ final class Lease {
         return step.meter();
     }
 
-    Sighting sighting() {
-        return sighting;
+    CachedReading cached() {
+        return cached;
     }
 
     long expiresMicros() {

@@ -15,16 +15,16 @@ import org.jspecify.annotations.Nullable;
  */
 final class LocalTier implements Store {
     private final OutageGuard guard;
-    private final Traces traces;
-    private final Leasing leasing;
+    private final SharedCounterTable states;
+    private final LeaseScheduler leaseScheduler;
     private final Ticker ticker;
 
     volatile Gauges.@Nullable Tap tap;
 
-    LocalTier(OutageGuard guard, Traces traces, Ticker ticker, int nodes) {
+    LocalTier(OutageGuard guard, SharedCounterTable states, Ticker ticker, int nodes) {
         this.guard = guard;
-        this.traces = traces;
-        this.leasing = new Leasing(guard, ticker, nodes);
+        this.states = states;
+        this.leaseScheduler = new LeaseScheduler(guard, ticker, nodes);
         this.ticker = ticker;
     }
 
@@ -32,12 +32,12 @@ final class LocalTier implements Store {
         return guard;
     }
 
-    Traces traces() {
-        return traces;
+    SharedCounterTable states() {
+        return states;
     }
 
-    Leasing leasing() {
-        return leasing;
+    LeaseScheduler leaseScheduler() {
+        return leaseScheduler;
     }
 
     Ticker ticker() {
@@ -61,7 +61,7 @@ final class LocalTier implements Store {
             }
             return CompletableFuture.completedFuture(new Outcome(known.waitMicros() == 0, false, List.of(known)));
         }
-        Decision decision = new Decision(this, steps, now);
+        TierDecision decision = new TierDecision(this, steps, now);
         CompletableFuture<Outcome> answer = decision.decide(now);
         return listener == null
                 ? answer
@@ -73,18 +73,18 @@ final class LocalTier implements Store {
 
     /** The short way for a single take on a busy key: no lock, and nothing built but the answer. */
     private @Nullable Reading answerAlone(Step step, long now) {
-        Trace trace = traces.find(step);
-        Demand demand = trace == null ? null : trace.demand();
-        if (trace == null || demand == null) {
+        SharedCounterState state = states.find(step);
+        HotCounter hot = state == null ? null : state.hot();
+        if (state == null || hot == null) {
             return null;
         }
-        Lease lease = Leasing.suits(step) ? demand.spend(step, now) : null;
+        Lease lease = LeaseScheduler.suits(step) ? hot.spend(step, now) : null;
         if (lease != null) {
-            leasing.spent(step, trace, lease, now);
-            return trace.read(lease, now, lease.receiptFor(step.amount()));
+            leaseScheduler.spent(step, state, lease, now);
+            return state.read(lease, now, lease.receiptFor(step.amount()));
         }
-        Reading recalled = trace.recall(step, now);
-        return recalled != null && recalled.waitMicros() > 0 && trace.isRefusing() ? recalled : null;
+        Reading recalled = state.recall(step, now);
+        return recalled != null && recalled.waitMicros() > 0 && state.isRefusing() ? recalled : null;
     }
 
     private CompletableFuture<Outcome> adjust(List<Step> steps, long sent) {
@@ -93,13 +93,13 @@ final class LocalTier implements Store {
         List<Step> asked = new ArrayList<>(steps.size());
         for (int i = 0; i < readings.length; i++) {
             Step step = steps.get(i);
-            Trace trace = traces.of(step);
-            Lease lease = settleInLease(step, trace, sent);
+            SharedCounterState state = states.of(step);
+            Lease lease = settleInLease(step, state, sent);
             if (lease != null) {
                 boolean charged = step.operation() == Operation.RECORD;
-                readings[i] = trace.read(lease, sent, charged ? lease.receiptFor(step.amount()) : null);
+                readings[i] = state.read(lease, sent, charged ? lease.receiptFor(step.amount()) : null);
             } else {
-                prepare(step, trace, deadline);
+                prepare(step, state, deadline);
                 asked.add(step);
             }
         }
@@ -110,7 +110,7 @@ final class LocalTier implements Store {
             for (int i = 0, next = 0; i < readings.length; i++) {
                 if (readings[i] == null) {
                     Reading reading = outcome.readings().get(next++);
-                    readings[i] = outcome.degraded() ? reading : hear(steps.get(i), reading, sent);
+                    readings[i] = outcome.degraded() ? reading : onReply(steps.get(i), reading, sent);
                 }
             }
             return new Outcome(outcome.applied(), outcome.degraded(), Arrays.asList(readings));
@@ -118,50 +118,50 @@ final class LocalTier implements Store {
     }
 
     /** A refund goes into the lease that it came from, and an overrun comes out of one, while the lease lasts. */
-    private static @Nullable Lease settleInLease(Step step, Trace trace, long now) {
-        Demand demand = trace.demand();
+    private static @Nullable Lease settleInLease(Step step, SharedCounterState state, long now) {
+        HotCounter hot = state.hot();
         Receipt receipt = step.receipt();
-        if (demand == null || step.amount() == 0) {
+        if (hot == null || step.amount() == 0) {
             return null;
         }
         if (receipt != null) {
-            return demand.putBack(step.amount(), receipt);
+            return hot.putBack(step.amount(), receipt);
         }
-        return step.operation() == Operation.RECORD ? demand.spend(step, now) : null;
+        return step.operation() == Operation.RECORD ? hot.spend(step, now) : null;
     }
 
-    private void prepare(Step step, Trace trace, long deadline) {
+    private void prepare(Step step, SharedCounterState state, long deadline) {
         if (step.operation() == Operation.PEEK) {
             return;
         }
-        trace.outdate();
-        Demand demand = trace.demand();
-        if (demand != null && step.operation() != Operation.REFUND && step.operation() != Operation.RECORD) {
-            demand.pause(null);
-            Futures.then(leasing.revoke(demand, deadline), returned -> {});
+        state.outdate();
+        HotCounter hot = state.hot();
+        if (hot != null && step.operation() != Operation.REFUND && step.operation() != Operation.RECORD) {
+            hot.pause(null);
+            Futures.then(leaseScheduler.revoke(hot, deadline), returned -> {});
         }
     }
 
-    private Reading hear(Step step, Reading reading, long sent) {
-        Trace trace = traces.of(step);
+    private Reading onReply(Step step, Reading reading, long sent) {
+        SharedCounterState state = states.of(step);
         long now = ticker.micros();
         if (step.operation() != Operation.PEEK) {
-            trace.outdate();
+            state.outdate();
         }
-        // Marked as out of date: it starts the mirror in an outage, but only a take's reply is grounds for a refusal.
-        trace.see(step, reading, trace.epoch() - 1, sent, now);
-        Reading shown = trace.withHeld(reading);
-        Demand demand = trace.demand();
-        if (demand != null && reading.free() < 0) {
-            Futures.then(leasing.revoke(demand, now + guard.timeoutMicros()), returned -> {});
+        // Marked as out of date: it starts the fallback in an outage, but only a take's reply is grounds for a refusal.
+        state.update(step, reading, state.epoch() - 1, sent, now);
+        Reading shown = state.withHeld(reading);
+        HotCounter hot = state.hot();
+        if (hot != null && reading.free() < 0) {
+            Futures.then(leaseScheduler.revoke(hot, now + guard.timeoutMicros()), returned -> {});
         }
         return shown;
     }
 
     @Override
     public void close() {
-        leasing.close();
+        leaseScheduler.close();
         guard.close();
-        traces.clear();
+        states.clear();
     }
 }

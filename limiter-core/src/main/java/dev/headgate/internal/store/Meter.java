@@ -34,7 +34,7 @@ public final class Meter {
     private final long amount;
     private final long capacity;
     private final long windowMicros;
-    private final @Nullable Calendar calendar;
+    private final @Nullable CalendarWindows calendar;
     private final boolean exact;
     private final Fallback fallback;
 
@@ -103,22 +103,23 @@ public final class Meter {
     }
 
     /** The fixed window that holds this time. */
-    Calendar.Span windowAround(long micros) {
+    CalendarWindows.Span windowAround(long micros) {
         if (calendar != null) {
             return calendar.around(micros);
         }
         long start = micros - Math.floorMod(micros, windowMicros);
-        return new Calendar.Span(start, start + windowMicros);
+        return new CalendarWindows.Span(start, start + windowMicros);
     }
 
     /** How long a bucket takes to refill this many permits. */
     long refillMicros(long permits) {
-        return Math.min(Exact.MAX_WAIT_MICROS, Exact.multiplyDivideUp(permits, windowMicros, Math.max(1, amount)));
+        return Math.min(
+                ExactMath.MAX_WAIT_MICROS, ExactMath.multiplyDivideUp(permits, windowMicros, Math.max(1, amount)));
     }
 
     /** How many whole permits a bucket refills in this time. */
     long refillIn(long micros) {
-        return Exact.multiplyDivide(micros, amount, windowMicros);
+        return ExactMath.multiplyDivide(micros, amount, windowMicros);
     }
 
     @Override
@@ -134,7 +135,7 @@ public final class Meter {
         private final long windowMicros;
         private String source = "";
         private long capacity;
-        private @Nullable Calendar calendar;
+        private @Nullable CalendarWindows calendar;
         private boolean exact;
         private Fallback fallback = Fallback.LOCAL;
 
@@ -158,7 +159,7 @@ public final class Meter {
         }
 
         public Builder calendar(ZoneId zone, ChronoUnit unit, int count, int firstDayOfMonth) {
-            this.calendar = new Calendar(zone, unit, count, firstDayOfMonth);
+            this.calendar = new CalendarWindows(zone, unit, count, firstDayOfMonth);
             return this;
         }
 

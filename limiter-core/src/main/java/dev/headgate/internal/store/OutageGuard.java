@@ -10,64 +10,65 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Answers every call by its deadline: with what Redis said, or else with what the {@link Mirror} says.
+ * Answers every call by its deadline: with what Redis said, or else with what the {@link FallbackLimiter} says.
  *
- * <p>When the mirror has answered, the request's real fate is awaited and Redis is brought into line with what the
+ * <p>When the fallback has answered, the request's real result is awaited and Redis is brought into line with what the
  * caller was told. A charge that may have been applied is never sent again without its id.
  */
 final class OutageGuard {
     private static final long CLOSE_WAIT_NANOS = 1_000_000_000;
 
-    private final Line line;
+    private final GuardedRemote redis;
     private final Ticker ticker;
-    private final Mirror mirror;
-    private final Owed owed;
+    private final FallbackLimiter fallback;
+    private final PendingUsage pending;
     private final Outbox outbox;
 
-    OutageGuard(Line line, Ticker ticker, Mirror mirror, Owed owed, LongSupplier random) {
-        this.line = line;
+    OutageGuard(
+            GuardedRemote redis, Ticker ticker, FallbackLimiter fallback, PendingUsage pending, LongSupplier random) {
+        this.redis = redis;
         this.ticker = ticker;
-        this.mirror = mirror;
-        this.owed = owed;
-        this.outbox = new Outbox(line, ticker, owed, random);
-        line.breaker().onRecovery(outbox::flush);
+        this.fallback = fallback;
+        this.pending = pending;
+        this.outbox = new Outbox(redis, ticker, pending, random);
+        redis.breaker().onRecovery(outbox::flush);
     }
 
-    Line line() {
-        return line;
+    GuardedRemote redis() {
+        return redis;
     }
 
-    Mirror mirror() {
-        return mirror;
+    FallbackLimiter fallback() {
+        return fallback;
     }
 
     long timeoutMicros() {
-        return line.timeoutMicros();
+        return redis.timeoutMicros();
     }
 
     boolean isUp() {
-        return line.isUp();
+        return redis.isUp();
     }
 
     /** As {@link Store#apply}. The future never fails. A lease has no fallback, and comes back not applied. */
     CompletableFuture<Outcome> apply(List<Step> steps, long deadlineMicros) {
-        outbox.sendOwedBefore(steps);
+        outbox.writeBackBefore(steps);
         Operation operation = steps.get(0).operation();
         if (operation != Operation.TAKE && operation != Operation.LEASE) {
             return adjust(steps, deadlineMicros);
         }
-        Line.Exchange exchange = line.send(steps, Remote.ONCE, deadlineMicros);
+        GuardedRemote.Exchange exchange = redis.send(steps, Remote.ONCE, deadlineMicros);
         return exchange.inTime().thenApply(answer -> {
             if (answer != null) {
                 if (answer.applied()) {
-                    steps.forEach(mirror::noteSlot);
+                    steps.forEach(fallback::noteSlot);
                 }
                 return answer;
             }
-            Outcome told = operation == Operation.TAKE ? mirror.decide(steps) : Mirror.unanswered(steps);
+            Outcome told = operation == Operation.TAKE ? fallback.decide(steps) : FallbackLimiter.unanswered(steps);
             Futures.then(exchange.reply(), late -> reconcile(steps, told, late), failure -> {
                 if (failure.kind() != RemoteFailure.Kind.UNKNOWN) {
-                    owe(told);
+                    writeBackLater(told);
                 }
             });
             return told;
@@ -76,7 +77,7 @@ final class OutageGuard {
 
     private void reconcile(List<Step> steps, Outcome told, Outcome late) {
         if (!late.applied()) {
-            owe(told);
+            writeBackLater(told);
             return;
         }
         List<Step> refunds = new ArrayList<>();
@@ -85,8 +86,8 @@ final class OutageGuard {
             if (receipt == null) {
                 continue;
             }
-            Iou iou = iouIn(told.readings().get(i).receipt());
-            Step refund = iou == null ? null : iou.foundInRedis(receipt);
+            FallbackCharge charge = chargeIn(told.readings().get(i).receipt());
+            Step refund = charge == null ? null : charge.foundInRedis(receipt);
             if (!told.applied()) {
                 refunds.add(Step.refund(steps.get(i).meter(), steps.get(i).key(), receipt.amount(), receipt));
             } else if (refund != null) {
@@ -98,41 +99,41 @@ final class OutageGuard {
         }
     }
 
-    private void owe(Outcome told) {
+    private void writeBackLater(Outcome told) {
         for (Reading reading : told.readings()) {
-            Iou iou = iouIn(reading.receipt());
-            if (iou != null) {
-                iou.owe(owed);
+            FallbackCharge charge = chargeIn(reading.receipt());
+            if (charge != null) {
+                charge.writeBackLater(pending);
                 outbox.flushLater();
             }
         }
     }
 
-    private static @Nullable Iou iouIn(@Nullable Receipt receipt) {
-        return receipt == null ? null : receipt.iou();
+    private static @Nullable FallbackCharge chargeIn(@Nullable Receipt receipt) {
+        return receipt == null ? null : receipt.charge();
     }
 
     private CompletableFuture<Outcome> adjust(List<Step> steps, long deadlineMicros) {
         List<Step> forRedis = new ArrayList<>(steps.size());
         for (Step step : steps) {
-            mirror.noteSlot(step);
-            Iou iou = iouIn(step.receipt());
-            forRedis.add(iou == null ? step : refund(step, iou));
+            fallback.noteSlot(step);
+            FallbackCharge charge = chargeIn(step.receipt());
+            forRedis.add(charge == null ? step : refund(step, charge));
         }
         boolean resends = forRedis.stream().anyMatch(OutageGuard::mustArrive);
         long id = resends ? outbox.idFor(forRedis) : Remote.ONCE;
         long sentMicros = ticker.micros();
-        Line.Exchange exchange = line.send(forRedis, id, deadlineMicros);
+        GuardedRemote.Exchange exchange = redis.send(forRedis, id, deadlineMicros);
         if (resends) {
             Futures.then(exchange.reply(), outcome -> {}, failure -> recover(forRedis, id, sentMicros, failure));
         }
-        return exchange.inTime().thenApply(answer -> answer != null ? answer : adjustMirror(steps));
+        return exchange.inTime().thenApply(answer -> answer != null ? answer : adjustFallback(steps));
     }
 
-    /** Refunds a charge that the mirror took, and returns what Redis is to do about it. */
-    private Step refund(Step step, Iou iou) {
-        mirror.refund(step, iou);
-        Step inRedis = iou.refund(step.amount(), owed);
+    /** Refunds a charge that the fallback took, and returns what Redis is to do about it. */
+    private Step refund(Step step, FallbackCharge charge) {
+        fallback.refund(step, charge);
+        Step inRedis = charge.refund(step.amount(), pending);
         return inRedis != null ? inRedis : nothing(step);
     }
 
@@ -164,33 +165,33 @@ final class OutageGuard {
             if (step.operation() == Operation.REFUND) {
                 outbox.post(List.of(step));
             } else if (mustArrive(step)) {
-                owed.add(step.meter(), step.key(), step.amount());
+                pending.add(step.meter(), step.key(), step.amount());
                 outbox.flushLater();
             }
         }
     }
 
-    private Outcome adjustMirror(List<Step> steps) {
+    private Outcome adjustFallback(List<Step> steps) {
         if (steps.stream()
                 .anyMatch(step -> step.operation() == Operation.GRANT || step.operation() == Operation.RESET)) {
-            return Mirror.unanswered(steps);
+            return FallbackLimiter.unanswered(steps);
         }
-        return new Outcome(true, true, steps.stream().map(mirror::adjust).toList());
+        return new Outcome(true, true, steps.stream().map(fallback::adjust).toList());
     }
 
-    /** Gives Redis up to a second of real time to take what is on its way or owed. */
+    /** Gives Redis up to a second of real time to take what is on its way or pending. */
     void close() {
         long start = System.nanoTime();
         outbox.flush();
-        while (line.isUp()
-                && !(line.isIdle() && outbox.isEmpty())
+        while (redis.isUp()
+                && !(redis.isIdle() && outbox.isEmpty())
                 && System.nanoTime() - start < CLOSE_WAIT_NANOS
                 && !Thread.currentThread().isInterrupted()) {
             LockSupport.parkNanos(1_000_000);
             outbox.flush();
         }
-        line.close();
-        mirror.close();
-        owed.close();
+        redis.close();
+        fallback.close();
+        pending.close();
     }
 }

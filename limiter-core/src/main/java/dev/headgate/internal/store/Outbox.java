@@ -11,42 +11,43 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Brings adjustments and what is owed to Redis, each at most once.
+ * Brings adjustments and pending usage to Redis, each at most once.
  *
- * <p>A parcel keeps its id, and only one copy of it is on its way at a time. Once a copy may have been applied, the
- * parcel is given up before Redis could forget that id.
+ * <p>An adjustment keeps its id, and only one copy of it is on its way at a time. Once a copy may have been applied, the
+ * adjustment is given up before Redis could forget that id.
  */
 final class Outbox {
-    static final int MAX_PARCELS = 10_000;
+    static final int MAX_ADJUSTMENTS = 10_000;
 
     private static final Logger LOG = LoggerFactory.getLogger(Outbox.class);
     private static final int MAX_IN_FLIGHT = 128;
-    private static final long REST_MICROS = 250_000;
+    private static final long RETRY_MICROS = 250_000;
     private static final long RESEND_MICROS = Remote.ID_LIFE_MICROS - 5_000_000;
 
-    private record Parcel(List<Step> steps, long id, long expiresMicros, Owed.@Nullable Trail trail) {
-        Parcel inDoubtSince(long sentMicros) {
+    private record Adjustment(
+            List<Step> steps, long id, long expiresMicros, PendingUsage.@Nullable WriteBackReceipt writeBackReceipt) {
+        Adjustment inDoubtSince(long sentMicros) {
             return id == Remote.ONCE
                     ? this
-                    : new Parcel(steps, id, Math.min(expiresMicros, sentMicros + RESEND_MICROS), trail);
+                    : new Adjustment(steps, id, Math.min(expiresMicros, sentMicros + RESEND_MICROS), writeBackReceipt);
         }
     }
 
-    private final Line line;
+    private final GuardedRemote redis;
     private final Ticker ticker;
-    private final Owed owed;
+    private final PendingUsage pending;
     private final LongSupplier random;
     private final OnceAMinute overflows;
-    private final Queue<Parcel> parcels = new ArrayDeque<>();
+    private final Queue<Adjustment> adjustments = new ArrayDeque<>();
     private final AtomicInteger inFlight = new AtomicInteger();
     private final AtomicInteger flushesAsked = new AtomicInteger();
     private final AtomicBoolean scheduled = new AtomicBoolean();
-    private volatile long restUntilMicros = Long.MIN_VALUE;
+    private volatile long backOffUntilMicros = Long.MIN_VALUE;
 
-    Outbox(Line line, Ticker ticker, Owed owed, LongSupplier random) {
-        this.line = line;
+    Outbox(GuardedRemote redis, Ticker ticker, PendingUsage pending, LongSupplier random) {
+        this.redis = redis;
         this.ticker = ticker;
-        this.owed = owed;
+        this.pending = pending;
         this.random = random;
         this.overflows = new OnceAMinute(ticker);
     }
@@ -58,23 +59,23 @@ final class Outbox {
 
     /** Sends steps that have never been applied, as soon as it can. */
     void post(List<Step> steps) {
-        keep(new Parcel(steps, idFor(steps), Long.MAX_VALUE, null));
+        keep(new Adjustment(steps, idFor(steps), Long.MAX_VALUE, null));
         flush();
     }
 
     /** Sends again steps that may have been applied under this id. */
     void repost(List<Step> steps, long id, long sentMicros) {
-        keep(new Parcel(steps, id, Long.MAX_VALUE, null).inDoubtSince(sentMicros));
-        rest();
+        keep(new Adjustment(steps, id, Long.MAX_VALUE, null).inDoubtSince(sentMicros));
+        backOff();
     }
 
-    /** Sends what is owed to these steps' counters, so that it gets there before they do. */
-    void sendOwedBefore(List<Step> steps) {
-        if (owed.isEmpty() || !canSend()) {
+    /** Sends pending usage to these steps' counters, so that it gets there before they do. */
+    void writeBackBefore(List<Step> steps) {
+        if (pending.isEmpty() || !canSend()) {
             return;
         }
         for (Step step : steps) {
-            Owed.Due due = owed.extract(step.meter(), step.key());
+            PendingUsage.WriteBack due = pending.extract(step.meter(), step.key());
             if (due != null) {
                 send(wrap(due));
             }
@@ -82,8 +83,8 @@ final class Outbox {
     }
 
     void flushLater() {
-        if (line.isUp() && !scheduled.get() && scheduled.compareAndSet(false, true)) {
-            ticker.schedule(REST_MICROS, () -> {
+        if (redis.isUp() && !scheduled.get() && scheduled.compareAndSet(false, true)) {
+            ticker.schedule(RETRY_MICROS, () -> {
                 scheduled.set(false);
                 flush();
             });
@@ -97,11 +98,11 @@ final class Outbox {
         }
         for (int asked = 1; asked > 0; asked = flushesAsked.addAndGet(-asked)) {
             while (canSend() && inFlight.get() < MAX_IN_FLIGHT) {
-                Parcel parcel = next();
-                if (parcel == null) {
+                Adjustment adjustment = next();
+                if (adjustment == null) {
                     break;
                 }
-                send(parcel);
+                send(adjustment);
             }
         }
         if (!isEmpty()) {
@@ -110,77 +111,78 @@ final class Outbox {
     }
 
     synchronized boolean isEmpty() {
-        return parcels.isEmpty() && owed.isEmpty();
+        return adjustments.isEmpty() && pending.isEmpty();
     }
 
     private boolean canSend() {
-        return line.isUp() && ticker.micros() >= restUntilMicros;
+        return redis.isUp() && ticker.micros() >= backOffUntilMicros;
     }
 
-    private @Nullable Parcel next() {
+    private @Nullable Adjustment next() {
         synchronized (this) {
-            if (!parcels.isEmpty()) {
-                return parcels.remove();
+            if (!adjustments.isEmpty()) {
+                return adjustments.remove();
             }
         }
-        Owed.Due due = owed.isEmpty() ? null : owed.extractAny();
+        PendingUsage.WriteBack due = pending.isEmpty() ? null : pending.extractAny();
         return due == null ? null : wrap(due);
     }
 
-    private Parcel wrap(Owed.Due due) {
+    private Adjustment wrap(PendingUsage.WriteBack due) {
         List<Step> steps = List.of(due.step());
-        return new Parcel(steps, idFor(steps), ticker.micros() + due.lifeMicros(), due.trail());
+        return new Adjustment(steps, idFor(steps), ticker.micros() + due.lifeMicros(), due.writeBackReceipt());
     }
 
-    private void send(Parcel parcel) {
+    private void send(Adjustment adjustment) {
         long now = ticker.micros();
         // One that is about to expire would have too short a deadline, and its failure would count against Redis.
-        if (parcel.expiresMicros() - now < Math.min(line.timeoutMicros(), 10_000)) {
+        if (adjustment.expiresMicros() - now < Math.min(redis.timeoutMicros(), 10_000)) {
             return;
         }
         inFlight.incrementAndGet();
-        long deadline = Math.min(parcel.expiresMicros(), now + line.timeoutMicros());
+        long deadline = Math.min(adjustment.expiresMicros(), now + redis.timeoutMicros());
         Futures.then(
-                line.send(parcel.steps(), parcel.id(), deadline).reply(),
-                outcome -> applied(parcel, outcome),
+                redis.send(adjustment.steps(), adjustment.id(), deadline).reply(),
+                outcome -> applied(adjustment, outcome),
                 failure -> {
                     if (failure.kind() != RemoteFailure.Kind.FOREIGN) {
-                        keep(failure.kind() == RemoteFailure.Kind.UNKNOWN ? parcel.inDoubtSince(now) : parcel);
-                        rest();
+                        keep(failure.kind() == RemoteFailure.Kind.UNKNOWN ? adjustment.inDoubtSince(now) : adjustment);
+                        backOff();
                     }
-                    landed();
+                    ended();
                 });
     }
 
-    private void applied(Parcel parcel, Outcome outcome) {
-        if (parcel.trail() != null) {
-            parcel.trail().inRedis = outcome.readings().get(0).receipt();
+    private void applied(Adjustment adjustment, Outcome outcome) {
+        if (adjustment.writeBackReceipt() != null) {
+            adjustment.writeBackReceipt().inRedis = outcome.readings().get(0).receipt();
         }
-        landed();
+        ended();
     }
 
-    private void landed() {
+    private void ended() {
         inFlight.decrementAndGet();
         flush();
     }
 
-    private void rest() {
-        restUntilMicros = ticker.micros() + REST_MICROS;
+    private void backOff() {
+        backOffUntilMicros = ticker.micros() + RETRY_MICROS;
         flushLater();
     }
 
-    private void keep(Parcel parcel) {
+    private void keep(Adjustment adjustment) {
         synchronized (this) {
-            if (parcels.size() >= MAX_PARCELS / 10 && parcel.steps().stream().allMatch(Outbox::freesFallbackSlot)) {
+            if (adjustments.size() >= MAX_ADJUSTMENTS / 10
+                    && adjustment.steps().stream().allMatch(Outbox::freesFallbackSlot)) {
                 return;
             }
-            if (parcels.size() < MAX_PARCELS) {
-                parcels.add(parcel);
+            if (adjustments.size() < MAX_ADJUSTMENTS) {
+                adjustments.add(adjustment);
                 return;
             }
         }
         if (overflows.isDue()) {
-            LOG.warn("{} refunds and settlements are waiting for Redis, and further ones are dropped", MAX_PARCELS);
+            LOG.warn("{} refunds and settlements are waiting for Redis, and further ones are dropped", MAX_ADJUSTMENTS);
         }
     }
 

@@ -36,7 +36,7 @@ public record Reading(
     /** The time in which the whole capacity comes back. */
     public long windowMicros() {
         if (meter.followsCalendar()) {
-            Calendar.Span span = meter.windowAround(atMicros);
+            CalendarWindows.Span span = meter.windowAround(atMicros);
             return span.end() - span.start();
         }
         boolean refills = meter.kind() == Meter.Kind.BUCKET && meter.amount() > 0;

@@ -68,7 +68,7 @@ public final class RedisRemote implements Remote {
     private void connect() {
         try {
             long pause = FIRST_RECONNECT_MILLIS;
-            while (!closed && !greet()) {
+            while (!closed && !handshake()) {
                 Thread.sleep(pause);
                 pause = Math.min(LAST_RECONNECT_MILLIS, 2 * pause);
             }
@@ -77,7 +77,7 @@ public final class RedisRemote implements Remote {
         }
     }
 
-    private boolean greet() throws InterruptedException {
+    private boolean handshake() throws InterruptedException {
         try {
             List<String> names = new ArrayList<>(List.of(newMarker(keys.inSlotOf('-'))));
             if (!runner.clustered()) {
@@ -118,7 +118,7 @@ public final class RedisRemote implements Remote {
                         .add(i);
             }
             if (slots.size() > 1) {
-                return new SplitRequest(this::send, steps, slots.values(), id, deadlineMicros).start();
+                return new CrossSlotRequest(this::send, steps, slots.values(), id, deadlineMicros).start();
             }
         }
         return send(steps, names, id, false, deadlineMicros);

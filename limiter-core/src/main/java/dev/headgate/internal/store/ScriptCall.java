@@ -26,8 +26,8 @@ import java.util.stream.Stream;
  * request  = notAfter markerMillis:4 steps:4 onlyCheck:1 step*
  * step     = operation:1 kind:1 limit capacity window amount (need argument windowStart windowEnd | receipt)
  * receipt  = generation mark at amount
- * reply    = serial time status:1 (answer* | error text)
- * answer   = verdict:1 reading*
+ * reply    = serial time ending:1 (answer* | error text)
+ * answer   = status:1 reading*
  * reading  = time free wait moreIn wholeIn charged generation mark
  * </pre>
  */
@@ -45,11 +45,11 @@ final class ScriptCall {
     /** The bits of an id that a Lua number holds. */
     static final long ID_MASK = (1L << 53) - 1;
 
-    private static final Verdict[] VERDICTS = Verdict.values();
+    private static final Status[] STATUSES = Status.values();
     private static final Pattern NOT_PERMITTED = Pattern.compile("NOPERM|ACL|The user executing the script");
 
     /** What the script made of a request. Only the first two come with readings. */
-    enum Verdict {
+    enum Status {
         APPLIED,
         REFUSED,
 
@@ -62,7 +62,7 @@ final class ScriptCall {
         FOREIGN
     }
 
-    record Answer(Verdict verdict, List<Reading> readings) {}
+    record Answer(Status status, List<Reading> readings) {}
 
     private final List<ScriptRequest> requests;
     private final RedisClock clock;
@@ -119,7 +119,7 @@ final class ScriptCall {
         if (receipt != null) {
             put(out, receipt.generation(), receipt.mark() & mask, receipt.atMicros(), receipt.amount());
         } else if (meter.followsCalendar()) {
-            Calendar.Span window = meter.windowAround(clock.at(sentMicros));
+            CalendarWindows.Span window = meter.windowAround(clock.at(sentMicros));
             put(out, step.need(), step.argument(), window.start(), window.end());
         } else {
             put(out, step.need(), step.argument() & mask, 0, 0);
@@ -143,27 +143,27 @@ final class ScriptCall {
             throw new RemoteFailure(Kind.UNKNOWN, "Redis sent the reply to another command");
         }
         long redisMicros = number(in);
-        int status = in.get();
-        if (status != ANSWERED) {
+        int ending = in.get();
+        if (ending != ANSWERED) {
             String error = UTF_8.decode(in).toString();
             boolean writeRefused = error.startsWith("SET:");
-            if (status == UNWRITTEN && NOT_PERMITTED.matcher(error).find()) {
+            if (ending == UNWRITTEN && NOT_PERMITTED.matcher(error).find()) {
                 throw new RemoteFailure(
                         Kind.REJECTED, "the ACL of the Redis user does not allow " + error, writeRefused);
             }
             throw new RemoteFailure(
-                    status == UNWRITTEN ? Kind.UNAVAILABLE : Kind.UNKNOWN, "Redis turned down " + error, writeRefused);
+                    ending == UNWRITTEN ? Kind.UNAVAILABLE : Kind.UNKNOWN, "Redis turned down " + error, writeRefused);
         }
         clock.learn(redisMicros, sentMicros, receivedMicros);
         List<Answer> answers = new ArrayList<>(requests.size());
         for (ScriptRequest request : requests) {
-            Verdict verdict = VERDICTS[in.get()];
-            boolean decided = verdict == Verdict.APPLIED || verdict == Verdict.REFUSED;
+            Status status = STATUSES[in.get()];
+            boolean decided = status == Status.APPLIED || status == Status.REFUSED;
             Reading[] readings = new Reading[decided ? request.steps().size() : 0];
             for (int i = 0; i < readings.length; i++) {
                 readings[i] = reading(in, request.steps().get(i));
             }
-            answers.add(new Answer(verdict, Arrays.asList(readings)));
+            answers.add(new Answer(status, Arrays.asList(readings)));
         }
         return answers;
     }

@@ -6,13 +6,13 @@ import java.util.function.LongSupplier;
 
 /** Puts together the store that shares counters: the local tier, then the outage guard, then a {@link Remote}. */
 public final class SharedStore {
-    private static final int MAX_TRACES = 100_000;
+    private static final int MAX_STATES = 100_000;
 
     private SharedStore() {}
 
     /**
      * A store whose futures complete normally within about the timeout, also once it is closed. Closing it hands back
-     * leases, sends what is owed, and closes the remote; close the ticker after that.
+     * leases, sends pending usage, and closes the remote; close the ticker after that.
      *
      * @param clockMicros epoch time, used only in an outage
      * @param nodes how many nodes share the limits
@@ -42,13 +42,14 @@ public final class SharedStore {
             boolean reachable,
             LongSupplier random) {
         int keys = Math.max(1, maxKeys / 4);
-        Traces traces = new Traces(Math.min(keys, MAX_TRACES));
-        Line line = new Line(remote, ticker, timeoutMicros);
-        Mirror mirror = new Mirror(clockMicros, ticker, traces, nodes, keys);
-        OutageGuard guard = new OutageGuard(line, ticker, mirror, new Owed(clockMicros, ticker, nodes, keys), random);
+        SharedCounterTable states = new SharedCounterTable(Math.min(keys, MAX_STATES));
+        GuardedRemote redis = new GuardedRemote(remote, ticker, timeoutMicros);
+        FallbackLimiter fallback = new FallbackLimiter(clockMicros, ticker, states, nodes, keys);
+        OutageGuard guard =
+                new OutageGuard(redis, ticker, fallback, new PendingUsage(clockMicros, ticker, nodes, keys), random);
         if (!reachable) {
-            line.breaker().openAtStart();
+            redis.breaker().openAtStart();
         }
-        return new LocalTier(guard, traces, ticker, nodes);
+        return new LocalTier(guard, states, ticker, nodes);
     }
 }

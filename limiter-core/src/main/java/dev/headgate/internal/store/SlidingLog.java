@@ -11,7 +11,7 @@ import java.util.Iterator;
  * grant. A full log adds a charge to its newest entry and moves that up to now, which can refuse early but never admits
  * too much.
  */
-final class SlidingLog extends Cell {
+final class SlidingLog extends Counter {
     static final int MAX_ENTRIES = 10_000;
 
     private final ArrayDeque<Entry> entries = new ArrayDeque<>(2);
@@ -27,7 +27,7 @@ final class SlidingLog extends Cell {
             used -= entries.removeFirst().weight;
         }
         if (entries.isEmpty()) {
-            generation = UNBORN;
+            generation = NO_GENERATION;
         }
     }
 
@@ -53,7 +53,7 @@ final class SlidingLog extends Cell {
     @Override
     long add(long amount, long slot) {
         long expiry = time + meter.windowMicros();
-        long after = Exact.add(used, amount);
+        long after = ExactMath.add(used, amount);
         if (after < 0) {
             entries.getFirst().weight = after;
         } else if (used < 0) {
@@ -84,7 +84,7 @@ final class SlidingLog extends Cell {
         if (used < 0) {
             Entry grant = entries.getFirst();
             if (receipt.mark() >= grant.expiry) {
-                used = Exact.add(used, -amount);
+                used = ExactMath.add(used, -amount);
                 grant.weight = used;
             }
             return;
@@ -105,7 +105,7 @@ final class SlidingLog extends Cell {
 
     @Override
     void grant(long amount) {
-        long after = Exact.add(used, -amount);
+        long after = ExactMath.add(used, -amount);
         if (after <= 0) {
             entries.clear();
             append(time + meter.windowMicros(), after);

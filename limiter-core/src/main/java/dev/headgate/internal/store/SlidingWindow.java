@@ -6,7 +6,7 @@ import dev.headgate.internal.store.Step.Receipt;
  * Two counts, on windows aligned to the epoch. The previous one weighs as much as the last window's length of time
  * overlaps it. Rounding that weight up admits exactly the whole costs that the unrounded sum would.
  */
-final class SlidingWindow extends Cell {
+final class SlidingWindow extends Counter {
     private long previous;
     private long current;
 
@@ -29,14 +29,14 @@ final class SlidingWindow extends Cell {
             previous = passed == 1 ? Math.max(0, current) : 0;
             current = 0;
             if (previous == 0) {
-                generation = UNBORN;
+                generation = NO_GENERATION;
             }
         }
     }
 
     @Override
     long used() {
-        return Exact.add(current, Exact.multiplyDivideUp(previous, leftOfWindow(), meter.windowMicros()));
+        return ExactMath.add(current, ExactMath.multiplyDivideUp(previous, leftOfWindow(), meter.windowMicros()));
     }
 
     @Override
@@ -48,21 +48,21 @@ final class SlidingWindow extends Cell {
     long timeUntil(long level) {
         long window = meter.windowMicros();
         if (level >= current) {
-            return leftOfWindow() - Exact.multiplyDivide(level - current, window, previous);
+            return leftOfWindow() - ExactMath.multiplyDivide(level - current, window, previous);
         }
-        return leftOfWindow() + window - Exact.multiplyDivide(level, window, current);
+        return leftOfWindow() + window - ExactMath.multiplyDivide(level, window, current);
     }
 
     @Override
     long add(long amount, long slot) {
-        current = Exact.add(current, amount);
+        current = ExactMath.add(current, amount);
         return index(time);
     }
 
     @Override
     void giveBack(long amount, Receipt receipt) {
         if (receipt.mark() == index(time)) {
-            current = Exact.add(current, -amount);
+            current = ExactMath.add(current, -amount);
         } else if (receipt.mark() == index(time) - 1) {
             previous = Math.max(0, previous - amount);
         }
@@ -70,7 +70,7 @@ final class SlidingWindow extends Cell {
 
     @Override
     void grant(long amount) {
-        current = Exact.add(current, -amount);
+        current = ExactMath.add(current, -amount);
     }
 
     @Override

@@ -6,7 +6,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 
 /** Calls in progress. Each holds a slot by id until it frees it or fails to renew it, so both can safely be repeated. */
-final class Slots extends Cell {
+final class Slots extends Counter {
     /** Nobody knows when a call will end, so a refused one is told to look again after this long. */
     private static final long RETRY_MICROS = 1_000_000;
 
@@ -23,7 +23,7 @@ final class Slots extends Cell {
             oldestFirst.remove();
         }
         if (expiries.isEmpty()) {
-            generation = UNBORN;
+            generation = NO_GENERATION;
         }
     }
 

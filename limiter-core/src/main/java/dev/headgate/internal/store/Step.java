@@ -34,7 +34,7 @@ public record Step(
      * @param generation which life of the counter was charged
      * @param mark where in the counter the charge went; each algorithm has its own meaning for it
      * @param degraded whether this node's fallback took the charge in place of Redis
-     * @param iou what the fallback knows of a charge that it took, other than a slot
+     * @param charge what the fallback knows of a charge that it took, other than a slot
      */
     public record Receipt(
             long generation,
@@ -42,14 +42,14 @@ public record Step(
             long atMicros,
             long amount,
             boolean degraded,
-            @Nullable Iou iou) {
+            @Nullable FallbackCharge charge) {
         public Receipt(long generation, long mark, long atMicros, long amount, boolean degraded) {
             this(generation, mark, atMicros, amount, degraded, null);
         }
 
         /** The receipt for a part of this charge. */
         Receipt part(long partAmount) {
-            return new Receipt(generation, mark, atMicros, partAmount, degraded, iou);
+            return new Receipt(generation, mark, atMicros, partAmount, degraded, charge);
         }
     }
 

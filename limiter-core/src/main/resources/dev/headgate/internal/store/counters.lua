@@ -1,4 +1,4 @@
--- Cell.java and LocalStore.java for a batch of requests, whose layout is in ScriptCall.java.
+-- Counter.java and MemoryStore.java for a batch of requests, whose layout is in ScriptCall.java.
 --
 -- Each key is read once, every request is decided in memory, and only then is anything written. Redis turns a script
 -- away at its first write or not at all, so a batch is never half applied. The only commands are TIME, GET and SET.
@@ -26,7 +26,7 @@ if clock.err then
 end
 now = clock[1] * 1e6 + clock[2]
 
-local cells, markers, writes, touched, unreadable = {}, {}, {}, {}, nil
+local counters, markers, writes, touched, unreadable = {}, {}, {}, {}, nil
 
 -- The string under a key, false if there is none, or nil if it cannot be had.
 local function get(key)
@@ -62,13 +62,13 @@ local function decode(kind, value, window, parsed, rest, _, time, age, first, se
   return rest == #value and c
 end
 
--- The cell under a key, brought up to now. Nothing if the key holds something else.
+-- The counter under a key, brought up to now. Nothing if the key holds something else.
 local function load(key, ordinal, window)
-  local c = cells[key]
+  local c = counters[key]
   if c == nil then
     local kind, value = KINDS[ordinal], get(key)
     if value == false then
-      c = kind.open(now, UNBORN, window)
+      c = kind.open(now, NO_GENERATION, window)
     elseif value and string.byte(value) == ordinal then
       c = decode(kind, value, window, pcall(cmsgpack.unpack_limit, value, 3 + kind.fields))
       if c and now > c.time then
@@ -76,7 +76,7 @@ local function load(key, ordinal, window)
         c.time = now
       end
     end
-    cells[key] = c or false
+    counters[key] = c or false
   end
   return c
 end
@@ -94,7 +94,7 @@ local function waitFor(c, level)
 end
 
 local function check(s)
-  local c, operation, limit = s.cell, s.operation, s.limit
+  local c, operation, limit = s.counter, s.operation, s.limit
   if c.kind == Bucket and c.rate ~= max(1, limit) then
     if c.used == 0 then
       c.rate = max(1, limit)
@@ -114,8 +114,8 @@ local function check(s)
 end
 
 local function begin(s)
-  local c = s.cell
-  if c.generation == UNBORN then
+  local c = s.counter
+  if c.generation == NO_GENERATION then
     if c.kind == FixedWindow then
       c.finish = s.finish ~= 0 and s.finish or c.time + leftOfWindow(c)
     end
@@ -126,7 +126,7 @@ end
 
 -- Returns what was charged, and the mark for its receipt.
 local function apply(s)
-  local c, operation, amount, slot = s.cell, s.operation, s.amount, 0
+  local c, operation, amount, slot = s.counter, s.operation, s.amount, 0
   local kind = c.kind
   if operation == TAKE or operation == RECORD then
     slot = s.argument
@@ -139,14 +139,14 @@ local function apply(s)
     if operation == REFUND then
       -- A refund carries its receipt in the fields that it has no other use for.
       local generation, mark, chargedAt, charged = s.need, s.argument, s.start, s.finish
-      if c.generation ~= UNBORN and (kind == Slots or generation == c.generation) then
+      if c.generation ~= NO_GENERATION and (kind == Slots or generation == c.generation) then
         kind.giveBack(c, amount, mark, chargedAt, charged)
         touch(s)
       end
     elseif operation == GRANT then
       begin(s)
       kind.grant(c, amount)
-    elseif operation == RESET and c.generation ~= UNBORN then
+    elseif operation == RESET and c.generation ~= NO_GENERATION then
       kind.clear(c)
       renew(c)
       touch(s)
@@ -161,7 +161,7 @@ local function apply(s)
 end
 
 local function reading(s, charged, mark)
-  local c, capacity = s.cell, s.capacity
+  local c, capacity = s.counter, s.capacity
   local used, moreIn, wholeIn = c.kind.used(c), 0, 0
   if used > 0 and capacity > 0 then
     wholeIn = waitFor(c, 0)
@@ -172,8 +172,8 @@ end
 
 -- Whether a step could begin a calendar window, and the node guessed wrongly which one.
 local function isStale(s)
-  return s.finish ~= 0 and s.operation ~= REFUND and s.operation ~= PEEK and s.cell.generation == UNBORN
-    and (s.cell.time < s.start or s.cell.time >= s.finish)
+  return s.finish ~= 0 and s.operation ~= REFUND and s.operation ~= PEEK and s.counter.generation == NO_GENERATION
+    and (s.counter.time < s.start or s.counter.time >= s.finish)
 end
 
 local output = { pack('<ddB', serial, now, ANSWERED) }
@@ -192,8 +192,8 @@ local function decide(count, notAfter, marker, markerMillis, onlyCheck)
   for i = 1, count do
     local s = steps[i]
     s.operation = repeated and PEEK or s.operation
-    s.cell = load(s.key, s.ordinal, s.window)
-    if not s.cell then
+    s.counter = load(s.key, s.ordinal, s.window)
+    if not s.counter then
       return FOREIGN
     elseif isStale(s) then
       return STALE
@@ -218,7 +218,7 @@ while position <= #input do
   for i = 1, count do
     local s = steps[i] or {
       key = false, operation = 0, ordinal = 0, limit = 0, capacity = 0, window = 0, amount = 0, need = 0,
-      argument = 0, start = 0, finish = 0, cell = false, wait = 0,
+      argument = 0, start = 0, finish = 0, counter = false, wait = 0,
     }
     s.operation, s.ordinal, s.limit, s.capacity, s.window, s.amount, s.need, s.argument, s.start, s.finish, position =
       unpackAt('<BBdddddddd', input, position)
@@ -258,7 +258,7 @@ end
 
 for i = 1, #writes do
   local key = writes[i]
-  local c = cells[key]
+  local c = counters[key]
   local kind = c.kind
   local value = cmsgpack.pack(touched[key], c.time, c.time - c.generation, kind.state(c))
   local life = min(MAX_WAIT, kind.life(c)) + (c.time - now)

@@ -68,7 +68,7 @@ function SlidingLog.elapse(c, now)
     end
     c.used, c.first = c.used - weight, c.first + 1
   end
-  c.generation = UNBORN
+  c.generation = NO_GENERATION
 end
 
 SlidingLog.used = Bucket.used
@@ -199,7 +199,7 @@ function Slots.elapse(c, now)
     c.body = sub(c.body, at)
   end
   if c.body == '' then
-    c.generation = UNBORN
+    c.generation = NO_GENERATION
   end
 end
 

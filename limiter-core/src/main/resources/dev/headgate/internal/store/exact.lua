@@ -1,4 +1,4 @@
--- The arithmetic of Exact.java, in doubles that only ever hold integers.
+-- The arithmetic of ExactMath.java, in doubles that only ever hold integers.
 
 local floor, min, max = math.floor, math.min, math.max
 

@@ -1,12 +1,12 @@
 -- Bucket.java, FixedWindow.java and SlidingWindow.java, which explain the arithmetic.
 --
--- A kind has the methods of Cell.java, and four for storage:
+-- A kind has the methods of Counter.java, and four for storage:
 --   fields  how many numbers it stores after the kind, the time and the generation
---   open    makes a cell of those numbers, or of none; nothing if they cannot be its own
+--   open    makes a counter of those numbers, or of none; nothing if they cannot be its own
 --   state   gives them back
---   life    the time until the cell is as good as new
+--   life    the time until the counter is as good as new
 
-local UNBORN = 0
+local NO_GENERATION = 0
 
 local function renew(c)
   c.generation = max(c.time, c.generation) + 1
@@ -49,7 +49,7 @@ function Bucket.elapse(c, now)
     end
   end
   Bucket.clear(c)
-  c.generation = UNBORN
+  c.generation = NO_GENERATION
 end
 
 function Bucket.used(c)
@@ -140,7 +140,7 @@ end
 
 function FixedWindow.elapse(c, now)
   if now >= c.finish then
-    c.used, c.generation = 0, UNBORN
+    c.used, c.generation = 0, NO_GENERATION
   end
 end
 
@@ -191,7 +191,7 @@ function SlidingWindow.elapse(c, now)
   if passed > 0 then
     c.previous, c.current = passed == 1 and max(0, c.current) or 0, 0
     if c.previous == 0 then
-      c.generation = UNBORN
+      c.generation = NO_GENERATION
     end
   end
 end

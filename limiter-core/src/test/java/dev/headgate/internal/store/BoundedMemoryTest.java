@@ -31,7 +31,7 @@ class BoundedMemoryTest {
     @Test
     void aFullTableKeepsHeldSlotsAndRefusedClientsOverKeysThatAreMerelySpent() {
         SimulatedTime time = new SimulatedTime();
-        LocalStore store = new LocalStore(time::epochMicros, time, 1000);
+        MemoryStore store = new MemoryStore(time::epochMicros, time, 1000);
         Meter once = TierRig.daily(1).build();
         Meter slot = Meter.of("slot", Meter.Kind.SLOTS, 1, TierRig.DAY).build();
         for (int i = 0; i < 100; i++) {
@@ -41,7 +41,7 @@ class BoundedMemoryTest {
         }
         for (int i = 0; i < 100_000; i++) {
             store.applyOne(Step.take(once, "stranger" + i, 1));
-            assertThat(store.cells().size()).isLessThanOrEqualTo(1250);
+            assertThat(store.counters().size()).isLessThanOrEqualTo(1250);
         }
         for (int i = 0; i < 100; i++) {
             assertThat(store.applyOne(Step.peek(slot, "client" + i)).free()).isZero();
@@ -52,24 +52,24 @@ class BoundedMemoryTest {
     @Test
     void countersThatAreAsGoodAsNewLeaveByThemselves() {
         SimulatedTime time = new SimulatedTime();
-        LocalStore store = new LocalStore(time::epochMicros, time, 100_000);
+        MemoryStore store = new MemoryStore(time::epochMicros, time, 100_000);
         Meter meter = TierRig.bucket(1, TierRig.SECOND).build();
         IntStream.range(0, 5000).forEach(i -> store.applyOne(Step.take(meter, "key" + i, 1)));
         time.advanceMillis(30_000);
-        assertThat(store.cells().size()).isZero();
-        assertThat(store.cells().tableOf(meter)).isNull();
+        assertThat(store.counters().size()).isZero();
+        assertThat(store.counters().tableOf(meter)).isNull();
     }
 
     @Test
     void aLimitWhoseCacheWasDroppedCountsAgainInOnePlace() {
         SimulatedTime time = new SimulatedTime();
-        LocalStore store = new LocalStore(time::epochMicros, time, 100);
+        MemoryStore store = new MemoryStore(time::epochMicros, time, 100);
         Meter meter = TierRig.bucket(3, TierRig.SECOND).build();
-        Buckets buckets = store.buckets(meter);
+        BucketHandle buckets = store.buckets(meter);
         for (int round = 0; round < 3; round++) {
-            assertThat(store.cells().tableOf(meter)).isNull();
-            assertThat(buckets.takeOne("k", new Slip() {})).isTrue();
-            assertThat(buckets.takeOne("k", new Slip() {})).isTrue();
+            assertThat(store.counters().tableOf(meter)).isNull();
+            assertThat(buckets.takeOne("k", new BucketSnapshot() {})).isTrue();
+            assertThat(buckets.takeOne("k", new BucketSnapshot() {})).isTrue();
             assertThat(store.applyOne(Step.peek(meter, "k")).free()).isOne();
             time.advanceMillis(30_000);
         }

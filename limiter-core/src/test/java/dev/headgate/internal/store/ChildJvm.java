@@ -30,14 +30,14 @@ final class ChildJvm implements AutoCloseable {
     }
 
     String answer() throws IOException {
-        StringBuilder rest = new StringBuilder();
+        StringBuilder backOff = new StringBuilder();
         for (String line = output.readLine(); line != null; line = output.readLine()) {
             if (line.startsWith("= ")) {
                 return line.substring(2);
             }
-            rest.append(line).append('\n');
+            backOff.append(line).append('\n');
         }
-        throw new AssertionError("The JVM ended without an answer:\n" + rest);
+        throw new AssertionError("The JVM ended without an answer:\n" + backOff);
     }
 
     /** Kills it, with no chance to clean up. */

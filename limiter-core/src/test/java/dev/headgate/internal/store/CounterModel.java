@@ -12,7 +12,7 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /**
- * What a counter means, written for plainness and sharing no code with the cells. It has unbounded integers, finds waits
+ * What a counter means, written for plainness and sharing no code with the counters. It has unbounded integers, finds waits
  * by searching the future, and knows a charge by its identity, with no receipt.
  */
 abstract class CounterModel {

@@ -150,7 +150,7 @@ class LeaseTest {
 
     @Test
     void callersShareTheLeaseThatIsOnItsWayAndWaitOneTimeoutAtMost() {
-        node.granted(large, Leasing.TAKES_TO_LEASE);
+        node.granted(large, LeaseScheduler.TAKES_TO_LEASE);
         node.link.set(Fate.REQUEST_LOST);
         int calls = node.link.calls;
         List<CompletableFuture<Outcome>> answers = IntStream.range(0, 500)
@@ -163,12 +163,12 @@ class LeaseTest {
 
     @Test
     void aLeaseThatArrivesAfterTheTimeoutGoesBack() {
-        node.granted(large, Leasing.TAKES_TO_LEASE);
+        node.granted(large, LeaseScheduler.TAKES_TO_LEASE);
         node.link.set(Fate.slow(0, 300_000));
         node.granted(large, 70);
         node.link.set(Fate.PROMPT);
         node.time.advanceMillis(2000);
-        assertThat(node.usedInRedis(large)).isEqualTo(Leasing.TAKES_TO_LEASE + 70);
+        assertThat(node.usedInRedis(large)).isEqualTo(LeaseScheduler.TAKES_TO_LEASE + 70);
     }
 
     @Test

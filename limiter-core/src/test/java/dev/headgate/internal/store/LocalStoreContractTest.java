@@ -11,6 +11,6 @@ class LocalStoreContractTest implements AlgorithmContract, CalendarContract {
     @Override
     public Timeline timeline() {
         AtomicLong clock = new AtomicLong();
-        return new Timeline(new LocalStore(clock::get, Timeline.STILL, 100), clock);
+        return new Timeline(new MemoryStore(clock::get, Timeline.STILL, 100), clock);
     }
 }

@@ -75,7 +75,7 @@ class RedisRemoteTest {
     void requestsThatArriveDuringACallShareTheNextOneUpToAFullBatch() {
         long before = REDIS.scriptCalls();
         REDIS.freeze();
-        List<CompletableFuture<Outcome>> sent = IntStream.range(0, 1 + Lane.FULL_BATCH_KEYS + 50)
+        List<CompletableFuture<Outcome>> sent = IntStream.range(0, 1 + Batcher.FULL_BATCH_KEYS + 50)
                 .mapToObj(i -> send(Step.take(TEN, "caller" + i % 10, 1)))
                 .toList();
         REDIS.thaw();

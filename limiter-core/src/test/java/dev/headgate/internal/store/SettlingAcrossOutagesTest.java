@@ -47,7 +47,7 @@ class SettlingAcrossOutagesTest {
         Outcome estimate = node.take(budget, 4000);
         Outcome held = node.apply(Step.takeSlot(slots, KEY, 1));
         node.beginOutage();
-        for (int i = 0; i < Outbox.MAX_PARCELS; i++) {
+        for (int i = 0; i < Outbox.MAX_ADJUSTMENTS; i++) {
             node.refund(node.apply(Step.takeSlot(slots, KEY, 2 + i)), 1);
         }
         node.refund(estimate, 3600);

@@ -6,7 +6,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 
-/** Shared counters in a {@link LocalStore}, behind connections that can be slow, lossy or down. */
+/** Shared counters in a {@link MemoryStore}, behind connections that can be slow, lossy or down. */
 final class SimulatedRedis {
     /** What becomes of one request. A null failure means that the reply arrives. */
     record Fate(long outMicros, long backMicros, boolean arrives, RemoteFailure.Kind failure) {
@@ -30,12 +30,12 @@ final class SimulatedRedis {
     }
 
     private final SimulatedTime time;
-    private final LocalStore counters;
+    private final MemoryStore counters;
     private final Map<String, Long> idsApplied = new HashMap<>();
 
     SimulatedRedis(SimulatedTime time) {
         this.time = time;
-        this.counters = new LocalStore(time::epochMicros, time, 1_000_000);
+        this.counters = new MemoryStore(time::epochMicros, time, 1_000_000);
     }
 
     long used(Meter meter, String key) {
@@ -48,7 +48,7 @@ final class SimulatedRedis {
     }
 
     void forget(Meter meter, String key) {
-        counters.cells().extract(meter, key);
+        counters.counters().extract(meter, key);
     }
 
     Connection connect() {

@@ -56,13 +56,13 @@ class StorePropertyTest {
         for (int i = 0; i < 100_000; i++) {
             long a = between(random, 0, (1L << 53) - 1);
             long b = between(random, 0, MAX_AMOUNT);
-            long c = between(random, 1, Exact.MAX_USED);
+            long c = between(random, 1, ExactMath.MAX_USED);
             BigInteger[] exact =
                     BigInteger.valueOf(a).multiply(BigInteger.valueOf(b)).divideAndRemainder(BigInteger.valueOf(c));
-            long quotient = exact[0].min(BigInteger.valueOf(Exact.MAX_USED)).longValueExact();
-            assertThat(new long[] {Exact.multiplyDivide(a, b, c), Exact.remainder(a, b, c, quotient)})
+            long quotient = exact[0].min(BigInteger.valueOf(ExactMath.MAX_USED)).longValueExact();
+            assertThat(new long[] {ExactMath.multiplyDivide(a, b, c), ExactMath.remainder(a, b, c, quotient)})
                     .as("%d * %d / %d", a, b, c)
-                    .containsExactly(quotient, quotient == Exact.MAX_USED ? 0 : exact[1].longValueExact());
+                    .containsExactly(quotient, quotient == ExactMath.MAX_USED ? 0 : exact[1].longValueExact());
         }
     }
 
@@ -80,7 +80,7 @@ class StorePropertyTest {
     private record Paid(Receipt receipt, Charge charge) {}
 
     /** One counter, under any of three plans. */
-    private record Counter(List<Meter> plans, CounterModel model, List<Paid> paid) {
+    private record CounterName(List<Meter> plans, CounterModel model, List<Paid> paid) {
         Kind kind() {
             return plans.get(0).kind();
         }
@@ -91,11 +91,11 @@ class StorePropertyTest {
         private final boolean modelled;
         private final SplittableRandom random;
         private final String key;
-        private final List<Counter> counters = new ArrayList<>();
+        private final List<CounterName> counters = new ArrayList<>();
         private final Map<Meter, Long> volumes = new HashMap<>();
         private final Map<Step, Charge> refunded = new HashMap<>();
         private final List<String> calls = new ArrayList<>();
-        private final LocalStore local = new LocalStore(REDIS.clock::get, Timeline.STILL, 100);
+        private final MemoryStore local = new MemoryStore(REDIS.clock::get, Timeline.STILL, 100);
 
         History(int seed, boolean modelled) {
             this.seed = seed;
@@ -114,7 +114,8 @@ class StorePropertyTest {
                             .capacity(kind == Kind.BUCKET && random.nextBoolean() ? between(random, 1, most) : amount)
                             .build());
                 }
-                counters.add(new Counter(plans, CounterModel.of(kind, window, REDIS.clock.get()), new ArrayList<>()));
+                counters.add(
+                        new CounterName(plans, CounterModel.of(kind, window, REDIS.clock.get()), new ArrayList<>()));
             }
         }
 
@@ -124,7 +125,7 @@ class StorePropertyTest {
             List<Outcome> expected = new ArrayList<>();
             List<CompletableFuture<Outcome>> sent = new ArrayList<>();
             for (int call = 1; call <= CALLS; call++) {
-                List<Counter> chosen = new ArrayList<>(counters);
+                List<CounterName> chosen = new ArrayList<>(counters);
                 while (chosen.size() > 1 && random.nextBoolean()) {
                     chosen.remove(random.nextInt(chosen.size()));
                 }
@@ -168,7 +169,7 @@ class StorePropertyTest {
             return Math.max(0, Math.min(2 * MAX_WINDOW, edge) - random.nextInt(2));
         }
 
-        private Step step(Counter counter, int sort) {
+        private Step step(CounterName counter, int sort) {
             Meter meter = counter.plans().get(Math.max(0, random.nextInt(12) - 9));
             boolean slots = counter.kind() == Kind.SLOTS;
             long slot = new SplittableRandom(random.nextInt(8)).nextLong();
@@ -201,20 +202,20 @@ class StorePropertyTest {
             return adjustment < 19 ? Step.raise(meter, key, amount) : Step.reset(meter, key);
         }
 
-        /** With the model, a counter's whole turnover stays below the bound at which the cells saturate. */
-        private long amount(Counter counter, Meter meter) {
+        /** With the model, a counter's whole turnover stays below the bound at which the counters saturate. */
+        private long amount(CounterName counter, Meter meter) {
             long most = Math.min(MAX_AMOUNT, meter.capacity() + meter.capacity() / 4 + 1);
             if (!modelled) {
                 return random.nextBoolean() ? MAX_AMOUNT : between(random, 0, most);
             }
-            long room =
-                    Exact.MAX_USED / 2 - volumes.getOrDefault(counter.plans().get(0), 0L);
+            long room = ExactMath.MAX_USED / 2
+                    - volumes.getOrDefault(counter.plans().get(0), 0L);
             long amount = between(random, 0, Math.min(most, room));
             volumes.merge(counter.plans().get(0), amount, Long::sum);
             return amount;
         }
 
-        private void follow(List<Counter> chosen, List<Step> steps, Outcome outcome) {
+        private void follow(List<CounterName> chosen, List<Step> steps, Outcome outcome) {
             long[] waits = new long[steps.size()];
             boolean fits = true;
             for (int i = 0; modelled && i < waits.length; i++) {

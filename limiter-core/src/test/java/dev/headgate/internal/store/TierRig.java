@@ -76,7 +76,7 @@ final class TierRig {
     /** Takes Redis away, and makes enough calls for the breaker to open. */
     void beginOutage() {
         link.set(SimulatedRedis.Fate.DOWN);
-        for (int i = 0; i < Breaker.FAILURES_TO_OPEN; i++) {
+        for (int i = 0; i < CircuitBreaker.FAILURES_TO_OPEN; i++) {
             apply(Step.peek(daily(1).build(), "other"));
         }
     }

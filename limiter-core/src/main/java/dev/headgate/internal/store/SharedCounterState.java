@@ -6,15 +6,15 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * What this node knows of one shared counter. It is small, since every key has one; only a key that is busy or being
- * refused has a {@link Demand}.
+ * refused has a {@link HotCounter}.
  *
- * <p>A sighting stands in for Redis only if no local adjustment began or ended after its request was sent.
+ * <p>A cached reading stands in for Redis only if no local adjustment began or ended after its request was sent.
  */
-final class Trace {
-    private volatile @Nullable Sighting sighting;
-    private volatile @Nullable Demand demand;
+final class SharedCounterState {
+    private volatile @Nullable CachedReading cached;
+    private volatile @Nullable HotCounter hot;
     private volatile int epoch;
-    private boolean mirrored;
+    private boolean inFallback;
     private long countedSinceMicros;
     private int takes;
 
@@ -23,28 +23,28 @@ final class Trace {
     }
 
     @Nullable
-    Sighting sighting() {
-        return sighting;
+    CachedReading cached() {
+        return cached;
     }
 
     @Nullable
-    Demand demand() {
-        return demand;
+    HotCounter hot() {
+        return hot;
     }
 
-    synchronized Demand demandOrNew() {
-        Demand found = demand;
+    synchronized HotCounter hotOrNew() {
+        HotCounter found = hot;
         if (found == null) {
-            found = new Demand();
-            demand = found;
+            found = new HotCounter();
+            hot = found;
         }
         return found;
     }
 
-    /** The sighting, if it is under this very meter, untouched since, and no older than {@code lifeMicros}. */
+    /** The cached reading, if it is under this very meter, untouched since, and no older than {@code lifeMicros}. */
     @Nullable
-    Sighting recent(Meter meter, long now, long lifeMicros) {
-        Sighting seen = sighting;
+    CachedReading recent(Meter meter, long now, long lifeMicros) {
+        CachedReading seen = cached;
         return seen != null && seen.meter() == meter && seen.epoch() == epoch && now - seen.sentMicros() < lifeMicros
                 ? seen
                 : null;
@@ -52,37 +52,37 @@ final class Trace {
 
     /** Whether a wait that is recalled from here is grounds for a refusal. */
     boolean isRefusing() {
-        Sighting seen = sighting;
-        Demand busy = demand;
-        return seen != null && (seen.refusing() || (busy != null && (busy.pause() != null || busy.rush() != null)));
+        CachedReading seen = cached;
+        HotCounter busy = hot;
+        return seen != null && (seen.refusing() || (busy != null && (busy.pause() != null || busy.flood() != null)));
     }
 
     /** What Redis would say to a take, or null if Redis must be asked. */
     @Nullable
     Reading recall(Step step, long now) {
-        Sighting seen = step.meter().exact() ? null : recent(step.meter(), now, Sighting.LIFE_MICROS);
+        CachedReading seen = step.meter().exact() ? null : recent(step.meter(), now, CachedReading.LIFE_MICROS);
         if (seen == null) {
             return null;
         }
         long wait = seen.waitFor(step.need(), now);
         long held = 0;
-        Demand busy = demand;
+        HotCounter busy = hot;
         if (busy != null) {
-            if (wait == Sighting.UNSURE && busy.trips(now) >= Leasing.TRIPS_OF_A_FLOOD) {
+            if (wait == CachedReading.UNSURE && busy.trips(now) >= LeaseScheduler.TRIPS_OF_A_FLOOD) {
                 wait = seen.ampleWaitFor(step.need(), now);
             }
-            long pause = Leasing.pauseLeft(step, busy, now);
+            long pause = LeaseScheduler.pauseLeft(step, busy, now);
             if (pause > 0) {
                 Reading reading = seen.readingAt(now, 0, Math.max(wait, pause), null);
                 return reading.withFree(Math.min(reading.free(), step.need() - 1));
             }
-            Rush rush = busy.rush();
-            if (rush != null && wait > 0) {
-                rush.turnedAway(step);
+            FixedWindowFlood flood = busy.flood();
+            if (flood != null && wait > 0) {
+                flood.turnedAway(step);
             }
             held = busy.held();
         }
-        if (wait == Sighting.UNSURE) {
+        if (wait == CachedReading.UNSURE) {
             return null;
         }
         Reading reading = seen.readingAt(now, held, wait, null);
@@ -91,19 +91,19 @@ final class Trace {
 
     /** The reading for a step that a lease served. */
     Reading read(Lease lease, long now, @Nullable Receipt receipt) {
-        Sighting seen = sighting;
-        return (seen != null && seen.meter() == lease.meter() ? seen : lease.sighting())
+        CachedReading seen = cached;
+        return (seen != null && seen.meter() == lease.meter() ? seen : lease.cached())
                 .readingAt(now, held(), 0, receipt);
     }
 
     /** A reading from Redis, with what this node holds in leases counted as free. */
     Reading withHeld(Reading reading) {
         long held = held();
-        return held == 0 ? reading : reading.withFree(Sighting.withHeld(reading.meter(), reading.free(), held));
+        return held == 0 ? reading : reading.withFree(CachedReading.withHeld(reading.meter(), reading.free(), held));
     }
 
     private long held() {
-        Demand busy = demand;
+        HotCounter busy = hot;
         return busy == null ? 0 : busy.held();
     }
 
@@ -112,15 +112,16 @@ final class Trace {
     }
 
     /** Notes a reply, unless that to a later request has been noted. */
-    synchronized Sighting see(Step step, Reading reading, int epochWhenSent, long sentMicros, long now) {
-        Sighting before = recent(step.meter(), now, 2 * Sighting.LIFE_MICROS);
+    synchronized CachedReading update(Step step, Reading reading, int epochWhenSent, long sentMicros, long now) {
+        CachedReading before = recent(step.meter(), now, 2 * CachedReading.LIFE_MICROS);
         boolean stillOut = before != null && before.refusing() && reading.free() < before.need();
         boolean refusing = (reading.waitMicros() > 0 || stillOut) && !step.isOnSlots();
-        Sighting seen = new Sighting(reading.withReceipt(null), step.need(), sentMicros, now, epochWhenSent, refusing);
-        Sighting latest = sighting;
+        CachedReading seen =
+                new CachedReading(reading.withReceipt(null), step.need(), sentMicros, now, epochWhenSent, refusing);
+        CachedReading latest = cached;
         if (latest == null || sentMicros >= latest.sentMicros()) {
-            sighting = seen;
-            mirrored = false;
+            cached = seen;
+            inFallback = false;
         }
         return seen;
     }
@@ -139,10 +140,10 @@ final class Trace {
     }
 
     /** Other callers wait until the action is done. */
-    synchronized void onceForEachSighting(Consumer<Sighting> action) {
-        Sighting seen = sighting;
-        if (seen != null && !mirrored) {
-            mirrored = true;
+    synchronized void onceForEachReading(Consumer<CachedReading> action) {
+        CachedReading seen = cached;
+        if (seen != null && !inFallback) {
+            inFallback = true;
             action.accept(seen);
         }
     }

@@ -6,14 +6,14 @@ package dev.headgate.internal.store;
  * <p>Lua's numbers are exact to 2^53, about 9 x 10^15. Amounts are at most 10^15, and quantities and waits saturate at
  * the bounds here, so that no sum on either side leaves that range.
  */
-final class Exact {
+final class ExactMath {
     /** Where use, and so debt, stops growing. */
     static final long MAX_USED = 4_000_000_000_000_000L;
 
     /** Where a wait stops growing: about 95 years. */
     static final long MAX_WAIT_MICROS = 3_000_000_000_000_000L;
 
-    private Exact() {}
+    private ExactMath() {}
 
     /** {@code min(MAX_USED, floor(a * b / c))}, for {@code 0 <= a, b < 2^53} and {@code 0 < c <= MAX_USED}. */
     static long multiplyDivide(long a, long b, long c) {

@@ -9,9 +9,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The state of a counter that is busy or being refused: its leases, the one request that its callers can wait for, and
- * its pause or rush. Decisions read it without a lock.
+ * its pause or flood. Decisions read it without a lock.
  */
-final class Demand {
+final class HotCounter {
     private static final Lease[] NONE = {};
     private static final long SECOND = 1_000_000;
 
@@ -28,14 +28,14 @@ final class Demand {
         }
     }
 
-    private final AtomicReference<@Nullable CompletableFuture<Boolean>> flight = new AtomicReference<>();
+    private final AtomicReference<@Nullable CompletableFuture<Boolean>> inFlight = new AtomicReference<>();
 
     /** At most two, the older first. The array is replaced, never changed. */
     @SuppressWarnings("VolatileArray")
     private volatile Lease[] leases = NONE;
 
     private volatile @Nullable Pause pause;
-    private volatile @Nullable Rush rush;
+    private volatile @Nullable FixedWindowFlood flood;
     private volatile int revocations;
     private volatile int trips;
     private volatile long tripsSinceMicros;
@@ -104,17 +104,17 @@ final class Demand {
 
     /** The request to wait for. It completes with whether Redis answered. */
     @Nullable
-    CompletableFuture<Boolean> flight() {
-        return flight.get();
+    CompletableFuture<Boolean> inFlight() {
+        return inFlight.get();
     }
 
-    /** True if the caller is now the one who asks Redis, and must {@link #land}. */
-    boolean takeOff() {
-        return flight.get() == null && flight.compareAndSet(null, new CompletableFuture<>());
+    /** True if the caller is now the one who asks Redis, and must {@link #endRequest}. */
+    boolean beginRequest() {
+        return inFlight.get() == null && inFlight.compareAndSet(null, new CompletableFuture<>());
     }
 
-    void land(boolean answered) {
-        Objects.requireNonNull(flight.getAndSet(null)).complete(answered);
+    void endRequest(boolean answered) {
+        Objects.requireNonNull(inFlight.getAndSet(null)).complete(answered);
     }
 
     @Nullable
@@ -127,12 +127,12 @@ final class Demand {
     }
 
     @Nullable
-    Rush rush() {
-        return rush;
+    FixedWindowFlood flood() {
+        return flood;
     }
 
-    void rush(@Nullable Rush next) {
-        rush = next;
+    void flood(@Nullable FixedWindowFlood next) {
+        flood = next;
     }
 
     /** Counts a trip to Redis that brought a refusal or a short lease, and returns how many there were this second. */

@@ -10,9 +10,9 @@ import java.util.concurrent.ConcurrentHashMap;
 /**
  * Decides when to ask for a lease and how large, and sees that every lease ends.
  *
- * <p>A lease is in {@code live} from its arrival until its leftovers are sent back, whatever becomes of its trace.
+ * <p>A lease is in {@code live} from its arrival until its leftovers are sent back, whatever becomes of its counter's state.
  */
-final class Leasing {
+final class LeaseScheduler {
     /** A key is hot once this many takes have gone to Redis within the life of a lease. */
     static final int TAKES_TO_LEASE = 16;
 
@@ -30,10 +30,10 @@ final class Leasing {
     private final OutageGuard guard;
     private final Ticker ticker;
     private final int nodes;
-    private final Map<Lease, Trace> live = new ConcurrentHashMap<>();
+    private final Map<Lease, SharedCounterState> live = new ConcurrentHashMap<>();
     private volatile boolean closed;
 
-    Leasing(OutageGuard guard, Ticker ticker, int nodes) {
+    LeaseScheduler(OutageGuard guard, Ticker ticker, int nodes) {
         this.guard = guard;
         this.ticker = ticker;
         this.nodes = nodes;
@@ -51,44 +51,44 @@ final class Leasing {
     }
 
     /** Hears of a take that Redis granted. */
-    void granted(Step step, Trace trace, long free, long now) {
+    void granted(Step step, SharedCounterState state, long free, long now) {
         if (suits(step) && free / CALLS_FREE_TO_LEASE >= step.amount()) {
-            long micros = trace.countTake(now, Lease.lifeMicros(step.meter()), TAKES_TO_LEASE);
+            long micros = state.countTake(now, Lease.lifeMicros(step.meter()), TAKES_TO_LEASE);
             if (micros >= 0) {
-                prefetch(step, trace, step.amount() * TAKES_TO_LEASE, micros);
+                prefetch(step, state, step.amount() * TAKES_TO_LEASE, micros);
             }
         }
     }
 
     /** Hears of a take that this counter refused in Redis. */
-    void refused(Step step, Trace trace, Reading reading, long now) {
-        Demand demand = trace.demandOrNew();
-        if (Rush.suits(step)) {
-            demand.rush(new Rush(reading, now));
+    void refused(Step step, SharedCounterState state, Reading reading, long now) {
+        HotCounter hot = state.hotOrNew();
+        if (FixedWindowFlood.suits(step)) {
+            hot.flood(new FixedWindowFlood(reading, now));
         }
-        if (demand.countTrip(now) >= TRIPS_OF_A_FLOOD && canPause(step)) {
-            demand.pause(new Demand.Pause(step.meter(), now + pauseMicros(step.meter()), false));
+        if (hot.countTrip(now) >= TRIPS_OF_A_FLOOD && canPause(step)) {
+            hot.pause(new HotCounter.Pause(step.meter(), now + pauseMicros(step.meter()), false));
         }
     }
 
     /** Hears of a take that a lease served, or was too low to serve. */
-    void spent(Step step, Trace trace, Lease lease, long now) {
-        if (lease.isDueForRenewal(now) && trace.demandOrNew().flight() == null && lease.claimRenewal()) {
-            prefetch(step, trace, lease.size() - lease.held(), lease.microsInUse(now));
+    void spent(Step step, SharedCounterState state, Lease lease, long now) {
+        if (lease.isDueForRenewal(now) && state.hotOrNew().inFlight() == null && lease.claimRenewal()) {
+            prefetch(step, state, lease.size() - lease.held(), lease.microsInUse(now));
         }
     }
 
     /** Asks for half a life's demand: a lease waits while the one before it runs out, and is still spent in time. */
-    private void prefetch(Step step, Trace trace, long spent, long inMicros) {
+    private void prefetch(Step step, SharedCounterState state, long spent, long inMicros) {
         Meter meter = step.meter();
-        long forecast = Exact.multiplyDivide(spent, Lease.lifeMicros(meter) / 2, Math.max(1, inMicros));
+        long forecast = ExactMath.multiplyDivide(spent, Lease.lifeMicros(meter) / 2, Math.max(1, inMicros));
         long wanted = Math.min(forecast, Math.min(spent * MAX_GROWTH, meter.capacity()));
-        Sighting seen = trace.sighting();
+        CachedReading seen = state.cached();
         if (wanted / MIN_CALLS >= step.amount()
                 && seen != null
                 && (meter.capacity() - seen.usedAt(ticker.micros())) / CALLS_FREE_TO_LEASE >= step.amount()) {
             long floor = step.amount() * CALLS_FREE_TO_LEASE;
-            ask(Step.lease(meter, step.key(), wanted, floor, Math.max(16, 4L * nodes)), step, trace, false);
+            ask(Step.lease(meter, step.key(), wanted, floor, Math.max(16, 4L * nodes)), step, state, false);
         }
     }
 
@@ -107,8 +107,8 @@ final class Leasing {
     }
 
     /** How long a take that no lease could serve must wait for its counter's pause to end, or 0. */
-    static long pauseLeft(Step step, Demand demand, long now) {
-        Demand.Pause pause = demand.pause();
+    static long pauseLeft(Step step, HotCounter hot, long now) {
+        HotCounter.Pause pause = hot.pause();
         if (pause == null || now >= pause.untilMicros || pause.meter != step.meter() || !canPause(step)) {
             return 0;
         }
@@ -119,33 +119,33 @@ final class Leasing {
     }
 
     /** Hears of a take that no lease could serve, and asks for one if it is time to. */
-    void missed(Step step, Trace trace, Demand demand, long now) {
+    void missed(Step step, SharedCounterState state, HotCounter hot, long now) {
         // A short lease can run dry before its request has landed, when no renewal could be asked for.
-        Lease newest = demand.newest();
+        Lease newest = hot.newest();
         if (newest != null && newest.meter() == step.meter() && suits(step)) {
-            spent(step, trace, newest, now);
+            spent(step, state, newest, now);
         }
-        collect(step, trace, demand, now);
-        meetRush(step, trace, demand, now);
+        collect(step, state, hot, now);
+        leaseForFlood(step, state, hot, now);
     }
 
     /** If a flooded fixed window has just turned, asks for a part of the new one. */
-    private void meetRush(Step step, Trace trace, Demand demand, long now) {
-        Rush rush = demand.rush();
-        if (rush == null || !rush.hasTurned(now)) {
+    private void leaseForFlood(Step step, SharedCounterState state, HotCounter hot, long now) {
+        FixedWindowFlood flood = hot.flood();
+        if (flood == null || !flood.hasTurned(now)) {
             return;
         }
-        long part = rush.part(step, nodes, now);
+        long part = flood.part(step, nodes, now);
         if (part == 0) {
-            demand.rush(null);
-        } else if (demand.held() < step.amount()) {
-            ask(Step.lease(step.meter(), step.key(), part, step.amount(), 1), step, trace, true);
+            hot.flood(null);
+        } else if (hot.held() < step.amount()) {
+            ask(Step.lease(step.meter(), step.key(), part, step.amount(), 1), step, state, true);
         }
     }
 
     /** If a pause has just ended and the flood goes on, asks for what has accrued. */
-    private void collect(Step step, Trace trace, Demand demand, long now) {
-        Demand.Pause pause = demand.pause();
+    private void collect(Step step, SharedCounterState state, HotCounter hot, long now) {
+        HotCounter.Pause pause = hot.pause();
         Meter meter = step.meter();
         if (pause == null || now < pause.untilMicros || pause.meter != meter || !canPause(step)) {
             return;
@@ -154,51 +154,51 @@ final class Leasing {
             long accrued = meter.refillIn(pauseMicros(meter)) + 1;
             // Half is left for other nodes, or one that always asks just after this one would get nothing.
             long share = nodes > 1 && accrued / TAKES_TO_LEASE >= step.amount() ? 2 : 1;
-            ask(Step.lease(meter, step.key(), 2 * accrued, step.amount(), share), step, trace, true);
+            ask(Step.lease(meter, step.key(), 2 * accrued, step.amount(), share), step, state, true);
         }
     }
 
-    private void ask(Step request, Step take, Trace trace, boolean inFlood) {
-        Demand demand = trace.demandOrNew();
-        if (closed || !guard.isUp() || !demand.takeOff()) {
+    private void ask(Step request, Step take, SharedCounterState state, boolean inFlood) {
+        HotCounter hot = state.hotOrNew();
+        if (closed || !guard.isUp() || !hot.beginRequest()) {
             return;
         }
-        int epoch = trace.epoch();
-        int revocations = demand.revocations();
+        int epoch = state.epoch();
+        int revocations = hot.revocations();
         long sent = ticker.micros();
         Futures.then(guard.apply(List.of(request), sent + guard.timeoutMicros()), outcome -> {
             try {
-                demand.pause(null);
+                hot.pause(null);
                 if (!outcome.degraded()) {
                     Reading reading = outcome.readings().get(0);
-                    Sighting seen = trace.see(take, reading, epoch, sent, ticker.micros());
+                    CachedReading seen = state.update(take, reading, epoch, sent, ticker.micros());
                     Receipt receipt = reading.receipt();
                     if (receipt != null) {
-                        begin(new Lease(request, receipt, seen, !inFlood), trace, revocations);
+                        begin(new Lease(request, receipt, seen, !inFlood), state, revocations);
                     }
-                    if (inFlood && Rush.suits(take)) {
-                        followRush(take, demand, reading, sent);
+                    if (inFlood && FixedWindowFlood.suits(take)) {
+                        followFlood(take, hot, reading, sent);
                     } else {
-                        pauseIfSaturated(request, take, demand, reading, inFlood);
+                        pauseIfSaturated(request, take, hot, reading, inFlood);
                     }
                 }
             } finally {
-                demand.land(!outcome.degraded());
+                hot.endRequest(!outcome.degraded());
             }
         });
     }
 
-    private void followRush(Step take, Demand demand, Reading reading, long sentMicros) {
-        Rush rush = demand.rush();
+    private void followFlood(Step take, HotCounter hot, Reading reading, long sentMicros) {
+        FixedWindowFlood flood = hot.flood();
         if (reading.free() < take.amount()) {
-            demand.rush(new Rush(reading, ticker.micros()));
-        } else if (rush != null) {
-            rush.leased(sentMicros);
+            hot.flood(new FixedWindowFlood(reading, ticker.micros()));
+        } else if (flood != null) {
+            flood.leased(sentMicros);
         }
     }
 
     /** Short leases in quick succession, from a counter with less than a pause's refill in it, are saturation too. */
-    private void pauseIfSaturated(Step request, Step take, Demand demand, Reading reading, boolean afterPause) {
+    private void pauseIfSaturated(Step request, Step take, HotCounter hot, Reading reading, boolean afterPause) {
         Meter meter = take.meter();
         long now = ticker.micros();
         Receipt receipt = reading.receipt();
@@ -206,17 +206,17 @@ final class Leasing {
             return;
         }
         if (afterPause) {
-            demand.pause(new Demand.Pause(meter, now + pauseMicros(meter), false));
+            hot.pause(new HotCounter.Pause(meter, now + pauseMicros(meter), false));
         } else if (canPause(take)
                 && reading.free() < meter.refillIn(pauseMicros(meter))
-                && demand.countTrip(now) >= TRIPS_OF_A_FLOOD) {
-            demand.pause(new Demand.Pause(meter, now, true));
+                && hot.countTrip(now) >= TRIPS_OF_A_FLOOD) {
+            hot.pause(new HotCounter.Pause(meter, now, true));
         }
     }
 
-    private void begin(Lease lease, Trace trace, int revocations) {
-        live.put(lease, trace);
-        Lease surplus = trace.demandOrNew().add(lease, revocations);
+    private void begin(Lease lease, SharedCounterState state, int revocations) {
+        live.put(lease, state);
+        Lease surplus = state.hotOrNew().add(lease, revocations);
         if (surplus != null) {
             end(surplus);
         }
@@ -229,8 +229,8 @@ final class Leasing {
     }
 
     /** Hands back a counter's leases. Completes when Redis has them, or at the deadline. */
-    CompletableFuture<?> revoke(Demand demand, long deadlineMicros) {
-        return CompletableFuture.allOf(Arrays.stream(demand.revoke())
+    CompletableFuture<?> revoke(HotCounter hot, long deadlineMicros) {
+        return CompletableFuture.allOf(Arrays.stream(hot.revoke())
                 .map(lease -> end(lease, deadlineMicros))
                 .toArray(CompletableFuture<?>[]::new));
     }
@@ -240,19 +240,19 @@ final class Leasing {
     }
 
     private CompletableFuture<?> end(Lease lease, long deadlineMicros) {
-        Trace trace = live.remove(lease);
+        SharedCounterState state = live.remove(lease);
         Step refund = lease.end();
-        if (trace != null) {
-            trace.demandOrNew().remove(lease);
+        if (state != null) {
+            state.hotOrNew().remove(lease);
         }
         if (refund == null) {
             return CompletableFuture.completedFuture(null);
         }
         long sent = ticker.micros();
         return guard.apply(List.of(refund), deadlineMicros).thenAccept(outcome -> {
-            if (trace != null && !outcome.degraded()) {
-                trace.outdate();
-                trace.see(refund, outcome.readings().get(0), trace.epoch(), sent, ticker.micros());
+            if (state != null && !outcome.degraded()) {
+                state.outdate();
+                state.update(refund, outcome.readings().get(0), state.epoch(), sent, ticker.micros());
             }
         });
     }

@@ -11,7 +11,7 @@ import java.time.temporal.ChronoUnit;
  *
  * <p>Windows of several units are counted from 1970, so that every node agrees on them and three months are a quarter.
  */
-final class Calendar {
+final class CalendarWindows {
     private static final LocalDate A_MONDAY = LocalDate.of(1970, 1, 5);
     private static final YearMonth FIRST_MONTH = YearMonth.of(1970, 1);
 
@@ -25,7 +25,7 @@ final class Calendar {
     private volatile Span latest = new Span(0, 0);
 
     /** A month that is too short for {@code firstDayOfMonth} begins on its last day. */
-    Calendar(ZoneId zone, ChronoUnit unit, int count, int firstDayOfMonth) {
+    CalendarWindows(ZoneId zone, ChronoUnit unit, int count, int firstDayOfMonth) {
         this.zone = zone;
         this.unit = unit;
         this.count = count;

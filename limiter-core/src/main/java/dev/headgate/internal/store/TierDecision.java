@@ -13,32 +13,32 @@ import org.jspecify.annotations.Nullable;
  * <p>What leases can serve is set aside first. The rest is refused from memory, or waits for a request that is already
  * on its way, or goes to Redis. Unless all of the rest is granted, what was set aside goes back.
  */
-final class Decision {
+final class TierDecision {
     private static final int MAX_ROUNDS = 4;
 
     private final LocalTier tier;
     private final List<Step> steps;
-    private final Trace[] traces;
+    private final SharedCounterState[] states;
     private final @Nullable Lease[] leases;
     private final long startMicros;
     private long deadlineMicros;
     private int round;
     private boolean askedRedis;
 
-    Decision(LocalTier tier, List<Step> steps, long now) {
+    TierDecision(LocalTier tier, List<Step> steps, long now) {
         this.tier = tier;
         this.steps = steps;
-        this.traces = new Trace[steps.size()];
+        this.states = new SharedCounterState[steps.size()];
         this.leases = new Lease[steps.size()];
         this.startMicros = now;
         this.deadlineMicros = now + tier.guard().timeoutMicros();
-        for (int i = 0; i < traces.length; i++) {
-            traces[i] = tier.traces().of(steps.get(i));
+        for (int i = 0; i < states.length; i++) {
+            states[i] = tier.states().of(steps.get(i));
         }
     }
 
     CompletableFuture<Outcome> decide(long now) {
-        Reading[] readings = new Reading[traces.length];
+        Reading[] readings = new Reading[states.length];
         if (setAside(now)) {
             return CompletableFuture.completedFuture(finish(true, false, readings, now));
         }
@@ -47,31 +47,31 @@ final class Decision {
         }
         boolean mayWait =
                 round < MAX_ROUNDS && now - startMicros <= tier.guard().timeoutMicros() / 4;
-        Demand led = null;
+        HotCounter led = null;
         int missing = onlyMissing();
         if (mayWait && missing >= 0) {
             Step step = steps.get(missing);
-            Demand demand = traces[missing].demand();
-            if (demand != null && !step.meter().exact()) {
-                tier.leasing().missed(step, traces[missing], demand, now);
-                CompletableFuture<Boolean> flight = demand.flight();
-                if (flight != null) {
-                    return retryAfter(flight);
+            HotCounter hot = states[missing].hot();
+            if (hot != null && !step.meter().exact()) {
+                tier.leaseScheduler().missed(step, states[missing], hot, now);
+                CompletableFuture<Boolean> inFlight = hot.inFlight();
+                if (inFlight != null) {
+                    return retryAfter(inFlight);
                 }
                 // A lease may have arrived since this call looked.
-                if (Leasing.suits(step) && demand.held() >= step.amount() && round == 0) {
+                if (LeaseScheduler.suits(step) && hot.held() >= step.amount() && round == 0) {
                     return retryAfter(CompletableFuture.completedFuture(true));
                 }
             }
         }
-        for (int i = 0; round == 0 && led == null && i < traces.length; i++) {
-            Demand demand = traces[i].demand();
-            if (leases[i] == null && demand != null && wasRefusing(i, now)) {
-                CompletableFuture<Boolean> flight = demand.flight();
-                if (flight != null) {
-                    return retryAfter(flight);
+        for (int i = 0; round == 0 && led == null && i < states.length; i++) {
+            HotCounter hot = states[i].hot();
+            if (leases[i] == null && hot != null && wasRefusing(i, now)) {
+                CompletableFuture<Boolean> inFlight = hot.inFlight();
+                if (inFlight != null) {
+                    return retryAfter(inFlight);
                 }
-                led = demand.takeOff() ? demand : null;
+                led = hot.beginRequest() ? hot : null;
             }
         }
         return askRedis(led, now);
@@ -84,9 +84,9 @@ final class Decision {
     /** True if leases serve every step. */
     private boolean setAside(long now) {
         boolean all = true;
-        for (int i = 0; i < traces.length; i++) {
-            Demand demand = traces[i].demand();
-            leases[i] = demand != null && Leasing.suits(steps.get(i)) ? demand.spend(steps.get(i), now) : null;
+        for (int i = 0; i < states.length; i++) {
+            HotCounter hot = states[i].hot();
+            leases[i] = hot != null && LeaseScheduler.suits(steps.get(i)) ? hot.spend(steps.get(i), now) : null;
             all &= leases[i] != null;
         }
         return all;
@@ -121,21 +121,21 @@ final class Decision {
     }
 
     private boolean wasRefusing(int i, long now) {
-        Sighting seen = traces[i].recent(steps.get(i).meter(), now, 2 * Sighting.LIFE_MICROS);
+        CachedReading seen = states[i].recent(steps.get(i).meter(), now, 2 * CachedReading.LIFE_MICROS);
         return seen != null && seen.refusing() && !steps.get(i).meter().exact();
     }
 
     /** True if some step is known to be refused, and there is a reading for every other. */
     private boolean recallRefusal(Reading[] readings, long now) {
         boolean refused = false;
-        for (int i = 0; i < traces.length; i++) {
+        for (int i = 0; i < states.length; i++) {
             if (leases[i] == null) {
-                Reading reading = traces[i].recall(steps.get(i), now);
+                Reading reading = states[i].recall(steps.get(i), now);
                 if (reading == null) {
                     return false;
                 }
                 readings[i] = reading;
-                refused |= reading.waitMicros() > 0 && traces[i].isRefusing();
+                refused |= reading.waitMicros() > 0 && states[i].isRefusing();
             }
         }
         return refused;
@@ -156,11 +156,11 @@ final class Decision {
     }
 
     /** Asks for the steps that no lease serves. Callers of the {@code led} counter wait for the answer meanwhile. */
-    private CompletableFuture<Outcome> askRedis(@Nullable Demand led, long sent) {
-        List<Step> asked = new ArrayList<>(traces.length);
-        int[] epochs = new int[traces.length];
-        for (int i = 0; i < traces.length; i++) {
-            epochs[i] = traces[i].epoch();
+    private CompletableFuture<Outcome> askRedis(@Nullable HotCounter led, long sent) {
+        List<Step> asked = new ArrayList<>(states.length);
+        int[] epochs = new int[states.length];
+        for (int i = 0; i < states.length; i++) {
+            epochs[i] = states[i].epoch();
             if (leases[i] == null) {
                 asked.add(steps.get(i));
             }
@@ -168,20 +168,20 @@ final class Decision {
         askedRedis = true;
         return tier.guard().apply(asked, deadlineMicros).thenCompose(outcome -> {
             try {
-                return hear(outcome, epochs, sent);
+                return onReply(outcome, epochs, sent);
             } finally {
                 if (led != null) {
-                    led.land(!outcome.degraded());
+                    led.endRequest(!outcome.degraded());
                 }
             }
         });
     }
 
-    private CompletableFuture<Outcome> hear(Outcome outcome, int[] epochs, long sent) {
+    private CompletableFuture<Outcome> onReply(Outcome outcome, int[] epochs, long sent) {
         long now = tier.ticker().micros();
-        Reading[] readings = new Reading[traces.length];
-        Demand inTheWay = null;
-        for (int i = 0, next = 0; i < traces.length; i++) {
+        Reading[] readings = new Reading[states.length];
+        HotCounter inTheWay = null;
+        for (int i = 0, next = 0; i < states.length; i++) {
             if (leases[i] != null) {
                 continue;
             }
@@ -191,24 +191,24 @@ final class Decision {
             if (outcome.degraded()) {
                 continue;
             }
-            traces[i].see(step, reading, epochs[i], sent, now);
-            Reading shown = traces[i].withHeld(reading);
+            states[i].update(step, reading, epochs[i], sent, now);
+            Reading shown = states[i].withHeld(reading);
             if (outcome.applied()) {
                 readings[i] = shown;
-                tier.leasing().granted(step, traces[i], reading.free(), now);
+                tier.leaseScheduler().granted(step, states[i], reading.free(), now);
             } else if (reading.waitMicros() == 0) {
                 readings[i] = shown;
             } else if (shown.free() >= step.need() && round <= MAX_ROUNDS) {
-                inTheWay = traces[i].demand();
+                inTheWay = states[i].hot();
             } else if (!step.isOnSlots() && !step.meter().exact()) {
-                tier.leasing().refused(step, traces[i], reading, now);
+                tier.leaseScheduler().refused(step, states[i], reading, now);
             }
         }
         if (inTheWay != null) {
             // The call would fit but for what this node holds: hand that back, and ask once more.
             round = MAX_ROUNDS;
             long deadline = Math.max(deadlineMicros, now + tier.guard().timeoutMicros() / 4);
-            return retryAfter(tier.leasing().revoke(inTheWay, deadline).thenApply(returned -> true));
+            return retryAfter(tier.leaseScheduler().revoke(inTheWay, deadline).thenApply(returned -> true));
         }
         return CompletableFuture.completedFuture(finish(outcome.applied(), outcome.degraded(), readings, now));
     }
@@ -222,9 +222,9 @@ final class Decision {
             Lease lease = leases[i];
             if (lease != null) {
                 Step step = steps.get(i);
-                readings[i] = traces[i].read(lease, now, granted ? lease.receiptFor(step.amount()) : null);
+                readings[i] = states[i].read(lease, now, granted ? lease.receiptFor(step.amount()) : null);
                 if (granted) {
-                    tier.leasing().spent(step, traces[i], lease, now);
+                    tier.leaseScheduler().spent(step, states[i], lease, now);
                 }
             }
         }

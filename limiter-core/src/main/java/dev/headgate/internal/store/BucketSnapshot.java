@@ -8,7 +8,7 @@ import dev.headgate.internal.store.Step.Receipt;
  *
  * <p>A permit extends this, so that a decision allocates one object.
  */
-public abstract class Slip {
+public abstract class BucketSnapshot {
     private static final int REFUSED = -1;
 
     private long time;

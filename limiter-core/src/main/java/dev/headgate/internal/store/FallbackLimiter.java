@@ -13,21 +13,21 @@ import java.util.function.LongSupplier;
  * did the same. So the nodes together spend what was free, and its refill, once. Slots are this node's own, which are
  * noted here in good times too, against its share of the capacity.
  */
-final class Mirror {
-    private final LocalStore store;
-    private final Traces traces;
+final class FallbackLimiter {
+    private final MemoryStore store;
+    private final SharedCounterTable states;
     private final Ticker ticker;
     private final int nodes;
 
-    Mirror(LongSupplier clock, Ticker ticker, Traces traces, int nodes, int maxKeys) {
-        this.store = new LocalStore(clock, ticker, maxKeys);
-        this.traces = traces;
+    FallbackLimiter(LongSupplier clock, Ticker ticker, SharedCounterTable states, int nodes, int maxKeys) {
+        this.store = new MemoryStore(clock, ticker, maxKeys);
+        this.states = states;
         this.ticker = ticker;
         this.nodes = nodes;
     }
 
-    CellTable cells() {
-        return store.cells();
+    CounterTable counters() {
+        return store.counters();
     }
 
     /** The outcome of steps that nobody can answer or apply. */
@@ -38,7 +38,7 @@ final class Mirror {
                 steps.stream().map(step -> Reading.unknown(step.meter(), null)).toList());
     }
 
-    /** Decides takes. Each charge that is admitted, other than a slot, has an {@link Iou} in its receipt. */
+    /** Decides takes. Each charge that is admitted, other than a slot, has an {@link FallbackCharge} in its receipt. */
     Outcome decide(List<Step> steps) {
         List<Step> shares = new ArrayList<>(steps.size());
         for (Step step : steps) {
@@ -68,8 +68,8 @@ final class Mirror {
     }
 
     private static Receipt receipt(Step step, Reading local) {
-        Iou iou = step.isOnSlots() ? null : new Iou(step, local.receipt());
-        return new Receipt(0, step.argument(), local.atMicros(), step.amount(), true, iou);
+        FallbackCharge charge = step.isOnSlots() ? null : new FallbackCharge(step, local.receipt());
+        return new Receipt(0, step.argument(), local.atMicros(), step.amount(), true, charge);
     }
 
     private Step share(Step step) {
@@ -106,8 +106,8 @@ final class Mirror {
         return shown(step, store.applyOne(local)).withReceipt(null);
     }
 
-    void refund(Step step, Iou iou) {
-        Receipt receipt = iou.inMirror();
+    void refund(Step step, FallbackCharge charge) {
+        Receipt receipt = charge.inFallback();
         if (receipt != null) {
             store.applyOne(Step.refund(step.meter(), step.key(), times(step.amount()), receipt));
         }
@@ -126,13 +126,13 @@ final class Mirror {
 
     /** Starts the counter again if Redis has been heard from since it was last used here. */
     private void seed(Step step) {
-        Trace trace = step.isOnSlots() ? null : traces.find(step);
-        if (trace == null) {
+        SharedCounterState state = step.isOnSlots() ? null : states.find(step);
+        if (state == null) {
             return;
         }
-        trace.onceForEachSighting(sighting -> {
-            long used = sighting.usedAt(ticker.micros());
-            store.cells().extract(step.meter(), step.key());
+        state.onceForEachReading(cached -> {
+            long used = cached.usedAt(ticker.micros());
+            store.counters().extract(step.meter(), step.key());
             store.applyOne(
                     used >= 0
                             ? Step.record(step.meter(), step.key(), used)
@@ -141,7 +141,7 @@ final class Mirror {
     }
 
     private long times(long amount) {
-        return Exact.multiplyDivide(amount, nodes, 1);
+        return ExactMath.multiplyDivide(amount, nodes, 1);
     }
 
     void close() {

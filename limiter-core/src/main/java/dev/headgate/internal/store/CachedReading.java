@@ -10,11 +10,11 @@ import org.jspecify.annotations.Nullable;
  * trusted for too long.
  *
  * @param need what the step needed, which the reading's wait is for
- * @param epoch the trace's count of local adjustments when the request was sent
+ * @param epoch the state's count of local adjustments when the request was sent
  * @param refusing whether Redis has been refusing calls on this counter
  */
-record Sighting(Reading reading, long need, long sentMicros, long arrivedMicros, int epoch, boolean refusing) {
-    /** How long a sighting can stand in for Redis. */
+record CachedReading(Reading reading, long need, long sentMicros, long arrivedMicros, int epoch, boolean refusing) {
+    /** How long a cached reading can stand in for Redis. */
     static final long LIFE_MICROS = 1_000_000;
 
     /** A wait that cannot be worked out from here. */

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * is given. Others can see such a charge meanwhile, and it stays if the refund is lost: too little is admitted, never
  * too much. Other steps cannot be refused and go to all slots at once, each slot remembering the id for itself.
  */
-final class SplitRequest {
+final class CrossSlotRequest {
     private static final long REFUND_WITHIN_MICROS = 10_000_000;
 
     /** Sends steps that are all in one slot. */
@@ -35,7 +35,7 @@ final class SplitRequest {
     private final Reading[] readings;
 
     /** Each part lists the indexes of the steps in one slot. */
-    SplitRequest(Sender sender, List<Step> steps, Collection<List<Integer>> parts, long id, long deadlineMicros) {
+    CrossSlotRequest(Sender sender, List<Step> steps, Collection<List<Integer>> parts, long id, long deadlineMicros) {
         this.sender = sender;
         this.steps = steps;
         this.parts = new ArrayList<>(parts);

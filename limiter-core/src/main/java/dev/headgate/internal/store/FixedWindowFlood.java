@@ -9,7 +9,7 @@ import java.util.concurrent.atomic.LongAdder;
  * <p>Each part is no more than the flood asked for in half a lease's life, and the next is taken only if it was spent
  * within that life. So a flood that ends strands one part, for that long.
  */
-final class Rush {
+final class FixedWindowFlood {
     /** A longer window turns so seldom that the calls for its last permits hardly count. */
     private static final long MAX_WINDOW_MICROS = 30_000_000;
 
@@ -23,7 +23,7 @@ final class Rush {
     private volatile long lapsesMicros;
 
     /** Begins at a reading of a window that has no room for the take. */
-    Rush(Reading spent, long now) {
+    FixedWindowFlood(Reading spent, long now) {
         this.meter = spent.meter();
         this.sinceMicros = now;
         this.turnMicros = now + spent.wholeInMicros();
@@ -34,7 +34,7 @@ final class Rush {
         Meter meter = take.meter();
         return meter.kind() == Meter.Kind.FIXED_WINDOW
                 && meter.windowMicros() <= MAX_WINDOW_MICROS
-                && Leasing.suits(take)
+                && LeaseScheduler.suits(take)
                 && meter.capacity() / MOST_PARTS >= take.amount();
     }
 
@@ -51,13 +51,14 @@ final class Rush {
         if (take.meter() != meter || now >= lapsesMicros || !suits(take)) {
             return 0;
         }
-        long asked = Math.max(0, Math.min(Exact.MAX_USED, turnedAway.sum()));
-        long forecast = Exact.multiplyDivide(asked, Lease.lifeMicros(meter) / 2, Math.max(1, turnMicros - sinceMicros));
+        long asked = Math.max(0, Math.min(ExactMath.MAX_USED, turnedAway.sum()));
+        long forecast =
+                ExactMath.multiplyDivide(asked, Lease.lifeMicros(meter) / 2, Math.max(1, turnMicros - sinceMicros));
         if (forecast < meter.capacity() / MOST_PARTS) {
             return 0;
         }
         int parts = Math.max(FEWEST_PARTS, Math.min(MOST_PARTS, nodes));
-        return Math.min(forecast, Exact.multiplyDivideUp(meter.capacity(), 1, parts));
+        return Math.min(forecast, ExactMath.multiplyDivideUp(meter.capacity(), 1, parts));
     }
 
     /** Hears of a part that left room in the window. */

@@ -8,16 +8,16 @@ import org.jspecify.annotations.Nullable;
 /**
  * Gathers the requests that may share a script call.
  *
- * <p>A request waits only while the lane's latest call is unanswered, and then only until that call is overdue or a
+ * <p>A request waits only while the latest call is unanswered, and then only until that call is overdue or a
  * full batch has gathered. So a lone caller never waits, and a lost reply holds nobody up for long.
  */
-final class Lane {
+final class Batcher {
     /** A batch leaves once it has this many keys, which keeps a script call to about a millisecond of Redis's time. */
     static final int FULL_BATCH_KEYS = 128;
 
     private final Ticker ticker;
     private final long patienceMicros;
-    private final BiConsumer<Lane, List<ScriptRequest>> sender;
+    private final BiConsumer<Batcher, List<ScriptRequest>> sender;
 
     private List<ScriptRequest> waiting = new ArrayList<>(1);
     private int waitingKeys;
@@ -26,7 +26,7 @@ final class Lane {
     private boolean watching;
 
     /** The sender must call {@link #answered} for each batch, whatever becomes of it. */
-    Lane(Ticker ticker, long patienceMicros, BiConsumer<Lane, List<ScriptRequest>> sender) {
+    Batcher(Ticker ticker, long patienceMicros, BiConsumer<Batcher, List<ScriptRequest>> sender) {
         this.ticker = ticker;
         this.patienceMicros = patienceMicros;
         this.sender = sender;
@@ -37,7 +37,7 @@ final class Lane {
         synchronized (this) {
             waiting.add(request);
             waitingKeys += request.keys().size();
-            batch = latest == null || waitingKeys >= FULL_BATCH_KEYS ? depart() : watch();
+            batch = latest == null || waitingKeys >= FULL_BATCH_KEYS ? takeBatch() : watch();
         }
         send(batch);
     }
@@ -48,7 +48,7 @@ final class Lane {
         synchronized (this) {
             if (batch == latest) {
                 latest = null;
-                next = waiting.isEmpty() ? null : depart();
+                next = waiting.isEmpty() ? null : takeBatch();
             }
         }
         send(next);
@@ -68,7 +68,7 @@ final class Lane {
         if (!watching) {
             long leftMicros = latestSentMicros + patienceMicros - ticker.micros();
             if (leftMicros <= 0) {
-                return depart();
+                return takeBatch();
             }
             watching = true;
             ticker.schedule(leftMicros, this::look);
@@ -76,7 +76,7 @@ final class Lane {
         return null;
     }
 
-    private List<ScriptRequest> depart() {
+    private List<ScriptRequest> takeBatch() {
         List<ScriptRequest> batch = waiting;
         waiting = new ArrayList<>(batch.size());
         waitingKeys = 0;

@@ -18,18 +18,18 @@ import org.slf4j.LoggerFactory;
  * <p>Calls that were on their way together fail as one, since a single pause of this JVM makes all of them late.
  *
  * <p>One refused write is enough. A full or read-only Redis still answers calls that write nothing, and each such answer
- * would end the run of failures and start the {@link Mirror} again from a count that has stopped moving.
+ * would end the run of failures and start the {@link FallbackLimiter} again from a count that has stopped moving.
  */
-final class Breaker {
+final class CircuitBreaker {
     static final int FAILURES_TO_OPEN = 3;
     static final long PROBE_MICROS = 250_000;
 
-    private static final Logger LOG = LoggerFactory.getLogger(Breaker.class);
+    private static final Logger LOG = LoggerFactory.getLogger(CircuitBreaker.class);
 
     private final Ticker ticker;
     private final Function<Step, CompletableFuture<Boolean>> probe;
     private final OnceAMinute setUpErrors;
-    private final OnceAMinute strayFailures;
+    private final OnceAMinute singleFailures;
     private final AtomicInteger failuresInARow = new AtomicInteger();
     private final AtomicLong countedMicros = new AtomicLong(Long.MIN_VALUE);
     private final AtomicBoolean open = new AtomicBoolean();
@@ -40,11 +40,11 @@ final class Breaker {
     private volatile boolean stopped;
 
     /** The probe says whether Redis took a write near a step in good time. */
-    Breaker(Ticker ticker, Function<Step, CompletableFuture<Boolean>> probe) {
+    CircuitBreaker(Ticker ticker, Function<Step, CompletableFuture<Boolean>> probe) {
         this.ticker = ticker;
         this.probe = probe;
         this.setUpErrors = new OnceAMinute(ticker);
-        this.strayFailures = new OnceAMinute(ticker);
+        this.singleFailures = new OnceAMinute(ticker);
     }
 
     void onRecovery(Runnable task) {
@@ -63,7 +63,7 @@ final class Breaker {
 
     void succeeded() {
         if (failuresInARow.get() > 0 && failuresInARow.getAndSet(0) > 0 && !isOpen()) {
-            warnOfStray(lastCause);
+            warnOfSingleFailure(lastCause);
         }
     }
 
@@ -73,7 +73,7 @@ final class Breaker {
             return;
         }
         if (failure.kind() == RemoteFailure.Kind.FOREIGN || failure.kind() == RemoteFailure.Kind.BACKLOG) {
-            warnOfStray(cause);
+            warnOfSingleFailure(cause);
             return;
         }
         lastCause = cause;
@@ -109,8 +109,8 @@ final class Breaker {
         return true;
     }
 
-    private void warnOfStray(String cause) {
-        if (strayFailures.isDue()) {
+    private void warnOfSingleFailure(String cause) {
+        if (singleFailures.isDue()) {
             LOG.warn("A call to Redis failed, and on-outage decided it (logged once a minute at most): {}", cause);
         }
     }

@@ -6,7 +6,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The way to Redis, with a deadline on every request, and shut while the breaker is open. */
-final class Line {
+final class GuardedRemote {
     /**
      * One request.
      *
@@ -24,21 +24,21 @@ final class Line {
     private final long timeoutMicros;
     private final RemoteFailure timedOut;
     private final Deadlines deadlines;
-    private final Breaker breaker;
+    private final CircuitBreaker breaker;
     private volatile boolean closed;
 
     volatile Gauges.@Nullable Tap tap;
 
-    Line(Remote remote, Ticker ticker, long timeoutMicros) {
+    GuardedRemote(Remote remote, Ticker ticker, long timeoutMicros) {
         this.remote = remote;
         this.ticker = ticker;
         this.timeoutMicros = timeoutMicros;
         this.timedOut = new RemoteFailure(RemoteFailure.Kind.UNKNOWN, "no answer in " + timeoutMicros / 1000 + " ms");
         this.deadlines = new Deadlines(ticker);
-        this.breaker = new Breaker(ticker, this::probe);
+        this.breaker = new CircuitBreaker(ticker, this::probe);
     }
 
-    Breaker breaker() {
+    CircuitBreaker breaker() {
         return breaker;
     }
 

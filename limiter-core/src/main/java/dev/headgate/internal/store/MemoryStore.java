@@ -11,20 +11,20 @@ import org.jspecify.annotations.Nullable;
 /**
  * Counters in this JVM.
  *
- * <p>A call locks only its own cells, in the order of their names, checks them all and then charges them all. A cell
+ * <p>A call locks only its own counters, in the order of their names, checks them all and then charges them all. A counter
  * that was evicted between the look-up and the lock sends the call back to the table.
  */
-public final class LocalStore implements Store {
+public final class MemoryStore implements Store {
     private static final Comparator<Step> LOCK_ORDER =
             Comparator.<Step, String>comparing(step -> step.meter().id()).thenComparing(Step::key);
 
     private final LongSupplier clock;
-    private final CellTable cells;
+    private final CounterTable counters;
 
     /** The clock gives epoch microseconds, and the ticker only paces the removal of idle counters. */
-    public LocalStore(LongSupplier clock, Ticker ticker, int maxKeys) {
+    public MemoryStore(LongSupplier clock, Ticker ticker, int maxKeys) {
         this.clock = clock;
-        this.cells = new CellTable(clock, ticker, maxKeys);
+        this.counters = new CounterTable(clock, ticker, maxKeys);
     }
 
     @Override
@@ -40,13 +40,13 @@ public final class LocalStore implements Store {
         int[] order = lockOrder(steps);
         while (true) {
             long now = clock.getAsLong();
-            Cell[] found = new Cell[steps.size()];
+            Counter[] found = new Counter[steps.size()];
             for (int i = 0; i < found.length; i++) {
                 found[i] = find(steps.get(i), now);
             }
             Outcome outcome = lockAndApply(steps, found, order, 0, now);
             if (outcome != null) {
-                cells.makeRoom();
+                counters.makeRoom();
                 return outcome;
             }
         }
@@ -55,28 +55,28 @@ public final class LocalStore implements Store {
     Reading applyOne(Step step) {
         while (true) {
             long now = clock.getAsLong();
-            Cell cell = find(step, now);
+            Counter counter = find(step, now);
             Reading reading;
-            synchronized (cell) {
-                if (cell.evicted) {
+            synchronized (counter) {
+                if (counter.evicted) {
                     continue;
                 }
-                long wait = cell.check(step, now);
-                reading = finish(cell, step, wait, wait == 0);
+                long wait = counter.check(step, now);
+                reading = finish(counter, step, wait, wait == 0);
             }
-            cells.makeRoom();
+            counters.makeRoom();
             return reading;
         }
     }
 
     /** The short way to the counters of a meter whose kind is a bucket. */
-    public Buckets buckets(Meter meter) {
-        return new Buckets(cells, clock, meter);
+    public BucketHandle buckets(Meter meter) {
+        return new BucketHandle(counters, clock, meter);
     }
 
-    private Cell find(Step step, long now) {
+    private Counter find(Step step, long now) {
         boolean charges = step.operation() != Operation.PEEK && step.operation() != Operation.REFUND;
-        return cells.find(step.meter(), step.key(), now, charges);
+        return counters.find(step.meter(), step.key(), now, charges);
     }
 
     private static int[] lockOrder(List<Step> steps) {
@@ -91,11 +91,12 @@ public final class LocalStore implements Store {
         return order;
     }
 
-    private static @Nullable Outcome lockAndApply(List<Step> steps, Cell[] found, int[] order, int locked, long now) {
+    private static @Nullable Outcome lockAndApply(
+            List<Step> steps, Counter[] found, int[] order, int locked, long now) {
         if (locked < order.length) {
-            Cell cell = found[order[locked]];
-            synchronized (cell) {
-                return cell.evicted ? null : lockAndApply(steps, found, order, locked + 1, now);
+            Counter counter = found[order[locked]];
+            synchronized (counter) {
+                return counter.evicted ? null : lockAndApply(steps, found, order, locked + 1, now);
             }
         }
         long[] waits = new long[found.length];
@@ -111,19 +112,19 @@ public final class LocalStore implements Store {
         return new Outcome(fits, false, Arrays.asList(readings));
     }
 
-    private static Reading finish(Cell cell, Step step, long wait, boolean fits) {
+    private static Reading finish(Counter counter, Step step, long wait, boolean fits) {
         if (step.operation() == Operation.TAKE) {
-            cell.refused = wait > 0;
+            counter.refused = wait > 0;
         }
-        return cell.read(step.meter(), wait, fits ? cell.apply(step) : null);
+        return counter.read(step.meter(), wait, fits ? counter.apply(step) : null);
     }
 
-    CellTable cells() {
-        return cells;
+    CounterTable counters() {
+        return counters;
     }
 
     @Override
     public void close() {
-        cells.close();
+        counters.close();
     }
 }

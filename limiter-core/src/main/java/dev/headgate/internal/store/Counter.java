@@ -8,32 +8,32 @@ import org.jspecify.annotations.Nullable;
 /**
  * The state of one counter, and what all algorithms do alike. It knows no store, clock or lock.
  *
- * <p>A cell holds what was used, never what is left, and its time never moves back. Its generation changes whenever it
+ * <p>A counter holds what was used, never what is left, and its time never moves back. Its generation changes whenever it
  * starts afresh, so a refund can tell whether the charge that it undoes is still in there. {@code counters.lua} is the
  * same arithmetic for Redis: change the two together.
  */
-abstract class Cell {
-    /** The generation of a cell that nothing has been charged to. */
-    static final long UNBORN = 0;
+abstract class Counter {
+    /** The generation of a counter that nothing has been charged to. */
+    static final long NO_GENERATION = 0;
 
     /** The limit that was last applied. */
     Meter meter;
 
     long time;
-    long generation = UNBORN;
+    long generation = NO_GENERATION;
 
     /** For the store: the last take was refused. */
     boolean refused;
 
-    /** For the store: the cell has left its table, and must not be charged. */
+    /** For the store: the counter has left its table, and must not be charged. */
     boolean evicted;
 
-    Cell(Meter meter, long now) {
+    Counter(Meter meter, long now) {
         this.meter = meter;
         this.time = now;
     }
 
-    static Cell create(Meter meter, long now) {
+    static Counter create(Meter meter, long now) {
         return switch (meter.kind()) {
             case BUCKET -> new Bucket(meter, now);
             case FIXED_WINDOW -> new FixedWindow(meter, now);
@@ -68,10 +68,10 @@ abstract class Cell {
     }
 
     boolean honours(Receipt receipt) {
-        return generation != UNBORN && receipt.generation() == generation;
+        return generation != NO_GENERATION && receipt.generation() == generation;
     }
 
-    /** Whether forgetting this cell would change no answer. */
+    /** Whether forgetting this counter would change no answer. */
     boolean asGoodAsNew() {
         return used() == 0;
     }
@@ -83,7 +83,7 @@ abstract class Cell {
         }
     }
 
-    /** Brings the cell up to date, and returns how long the step would have to wait. Charges nothing. */
+    /** Brings the counter up to date, and returns how long the step would have to wait. Charges nothing. */
     final long check(Step step, long now) {
         advance(now);
         Meter limit = step.meter();
@@ -122,7 +122,7 @@ abstract class Cell {
             }
             case RESET -> {
                 // A reset begins no window, since whoever asks for it may not know the caller's billing day.
-                if (generation != UNBORN) {
+                if (generation != NO_GENERATION) {
                     clear();
                     renew();
                 }
@@ -144,9 +144,9 @@ abstract class Cell {
         return new Receipt(generation, mark, time, amount, false);
     }
 
-    /** Gives the cell a generation if it has none. */
+    /** Gives the counter a generation if it has none. */
     void begin() {
-        if (generation == UNBORN) {
+        if (generation == NO_GENERATION) {
             renew();
         }
     }
@@ -165,6 +165,6 @@ abstract class Cell {
     }
 
     private long waitFor(long level) {
-        return Math.min(Exact.MAX_WAIT_MICROS, timeUntil(level));
+        return Math.min(ExactMath.MAX_WAIT_MICROS, timeUntil(level));
     }
 }
