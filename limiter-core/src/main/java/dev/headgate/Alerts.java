@@ -50,28 +50,28 @@ final class Alerts {
     void review(List<Charge> charges, Outcome outcome) {
         for (int i = 0; i < charges.size(); i++) {
             Charge charge = charges.get(i);
-            Line line = charge.line();
+            CompiledLimit limit = charge.limit();
             Reading reading = outcome.readings().get(i);
             if (reading.waitMicros() > 0) {
                 refused(charge, reading);
-            } else if (outcome.applied() && line.warnsAt(reading)) {
-                raise(Alert.Kind.WARNING, line.warned(), charge, reading);
+            } else if (outcome.applied() && limit.warnsAt(reading)) {
+                raise(Alert.Kind.WARNING, limit.warned(), charge, reading);
             }
         }
     }
 
     private void refused(Charge charge, Reading reading) {
-        Line line = charge.line();
-        if (line.policy().mode() == Policy.Mode.SHADOW) {
+        CompiledLimit limit = charge.limit();
+        if (limit.policy().mode() == Policy.Mode.SHADOW) {
             if (shadowRefusals.isDue()) {
                 LOG.info(
                         "The shadow limit {} would have refused {}",
-                        line.name(),
+                        limit.name(),
                         Spelling.quote(charge.who().masked()));
             }
-            raise(Alert.Kind.SHADOW_REFUSAL, line.refused(), charge, reading);
+            raise(Alert.Kind.SHADOW_REFUSAL, limit.refused(), charge, reading);
         } else if (reading.waitMicros() != Reading.NEVER) {
-            raise(Alert.Kind.EXHAUSTED, line.refused(), charge, reading);
+            raise(Alert.Kind.EXHAUSTED, limit.refused(), charge, reading);
         }
     }
 

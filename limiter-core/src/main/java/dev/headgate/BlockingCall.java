@@ -26,14 +26,14 @@ final class BlockingCall implements Executor {
     private BlockingCall() {}
 
     @SuppressWarnings("unchecked") // All else that a call can end in is declared or unchecked.
-    static <T extends @Nullable Object, X extends Exception> T run(Passage passage, Task<T, X> task)
+    static <T extends @Nullable Object, X extends Exception> T run(GateCallSettings settings, Task<T, X> task)
             throws X, InterruptedException, TimeoutException {
         if (Thread.interrupted()) {
             throw new InterruptedException();
         }
         BlockingCall caller = new BlockingCall();
-        CompletableFuture<T> result =
-                GateCall.start(passage, caller, attempt -> runInterruptibly(() -> task.run(attempt), attempt::onAbort));
+        CompletableFuture<T> result = GateCall.start(
+                settings, caller, attempt -> runInterruptibly(() -> task.run(attempt), attempt::onAbort));
         caller.runUntil(result);
         Throwable failure = result.handle((value, thrown) -> thrown).join();
         if (failure instanceof Error error) {

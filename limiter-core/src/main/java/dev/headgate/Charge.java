@@ -5,7 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** What a call does to one caller's counter for one limit. */
-record Charge(Line line, Identity who, Step step) {
+record Charge(CompiledLimit limit, Identity who, Step step) {
     static List<Step> steps(List<Charge> charges) {
         if (charges.size() == 1) {
             return List.of(charges.get(0).step);
@@ -27,22 +27,22 @@ record Charge(Line line, Identity who, Step step) {
     }
 
     Holder holder() {
-        return new Holder(line.policy().name(), who.source(), who.key());
+        return new Holder(limit.policy().name(), who.source(), who.key());
     }
 
     boolean sharesHolderWith(Charge other) {
-        return line.policy().equals(other.line.policy())
+        return limit.policy().equals(other.limit.policy())
                 && who.source() == other.who.source()
                 && who.key().equals(other.who.key());
     }
 
     boolean isSlot() {
-        return line.limit().isConcurrent();
+        return limit.definition().isConcurrent();
     }
 
     /** Something else to do to the same counter. */
     Charge with(Step other) {
-        return new Charge(line, who, other);
+        return new Charge(limit, who, other);
     }
 
     boolean sharesCounterWith(Charge other) {

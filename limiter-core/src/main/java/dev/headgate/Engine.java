@@ -28,8 +28,8 @@ final class Engine {
     private final SystemTicker timer = new SystemTicker("headgate-timer");
     private final LastingTicker gateTimer = new LastingTicker(timer);
     private final SystemTicker fileTimer = new SystemTicker("headgate-rules");
-    private final Workers lookups = new Workers("headgate-plans", 8, 1_000);
-    private final Workers callbacks = new Workers("headgate-callbacks", 8, Integer.MAX_VALUE);
+    private final WorkerPool lookups = new WorkerPool("headgate-plans", 8, 1_000);
+    private final WorkerPool callbacks = new WorkerPool("headgate-callbacks", 8, Integer.MAX_VALUE);
     private final Map<String, PlanCache> planCaches = new HashMap<>();
     private final AtomicBoolean closed = new AtomicBoolean();
     private final boolean manual;
@@ -38,53 +38,53 @@ final class Engine {
     private final Ticker ticker;
     private final Observers observers;
     private final EngineConsole console;
-    private final Ledger ledger;
-    private final Waitroom waitroom;
-    private final Shortcuts shortcuts;
-    private final Accounts accounts;
-    private final Outbound outbound;
+    private final PermitIssuer issuer;
+    private final WaitQueues waitQueues;
+    private final FastPaths fastPaths;
+    private final AccountOperations accounts;
+    private final GateContext context;
     private final @Nullable RulesWatcher watcher;
-    private volatile Rulebook rulebook;
+    private volatile CompiledRules rules;
 
     Engine(Setup setup) {
         Path file = setup.watchedFile();
         watcher = file == null ? null : new RulesWatcher(file, setup::rules);
-        Rules rules = setup.rules();
+        Rules definition = setup.rules();
         LongSupplier clock = Clocks.of(setup.timeSource);
         setup.planResolvers.forEach(
                 (name, resolver) -> planCaches.put(name, new PlanCache(name, resolver, lookups, clock)));
-        rulebook = new Rulebook(rules, new SourceReader(setup.resolvers, planCaches));
+        rules = new CompiledRules(definition, new SourceExtractor(setup.resolvers, planCaches));
 
         // Redis keeps its own time, so only counters in this JVM can be waited for on a manual clock.
-        boolean shared = Stores.isShared(rules.redis(), setup.redissonClient);
+        boolean shared = Stores.isShared(definition.redis(), setup.redissonClient);
         ticker = !shared && setup.timeSource instanceof ManualTimeSource time ? time.ticker() : timer;
         manual = !ticker.equals(timer);
-        Store store = Stores.open(rules, setup.redissonClient, timer, clock);
+        Store store = Stores.open(definition, setup.redissonClient, timer, clock);
         listeners = new Listeners(setup.listeners);
-        alerts = new Alerts(store, clock, listeners, () -> rulebook.rules().webhook());
+        alerts = new Alerts(store, clock, listeners, () -> rules.definition().webhook());
         Gauges gauges = new Gauges(store);
         observers = new Observers(this, gauges, ticker);
-        ledger = new Ledger(store, alerts, observers, ticker);
-        waitroom = new Waitroom(ledger, ticker, shared, rules.maxWaiting());
-        accounts = new Accounts(ledger);
-        outbound = new Outbound(
+        issuer = new PermitIssuer(store, alerts, observers, ticker);
+        waitQueues = new WaitQueues(issuer, ticker, shared, definition.maxWaiting());
+        accounts = new AccountOperations(issuer);
+        context = new GateContext(
                 this,
-                ledger,
+                issuer,
                 listeners,
                 manual ? ticker : gateTimer,
                 clock,
                 manual ? Runnable::run : callbackExecutor());
-        ledger.onFreed(waitroom::nudge);
-        shortcuts = new Shortcuts(store, ledger, waitroom, observers);
-        console = new EngineConsole(this, gauges, ledger, waitroom, clock);
+        issuer.onFreed(waitQueues::wake);
+        fastPaths = new FastPaths(store, issuer, waitQueues, observers);
+        console = new EngineConsole(this, gauges, issuer, waitQueues, clock);
         if (watcher != null) {
             watcher.start(fileTimer, this::reload);
         }
     }
 
     private void reload(Rules changed) {
-        Rules before = rulebook.rules();
-        rulebook = rulebook.next(changed);
+        Rules before = rules.definition();
+        rules = rules.next(changed);
         console.noteReload();
         if (!changed.redis().equals(before.redis())
                 || !changed.maxKeys().equals(before.maxKeys())
@@ -93,19 +93,19 @@ final class Engine {
         }
     }
 
-    Rulebook rulebook() {
-        return rulebook;
+    CompiledRules rules() {
+        return rules;
     }
 
     /** The rules for a call. */
-    Rulebook open() {
+    CompiledRules open() {
         if (closed.get()) {
             throw new IllegalStateException("the limiter is closed");
         }
-        return rulebook;
+        return rules;
     }
 
-    Accounts accounts() {
+    AccountOperations accounts() {
         return accounts;
     }
 
@@ -123,44 +123,44 @@ final class Engine {
     }
 
     int queued(String policy) {
-        return waitroom.length(policy);
+        return waitQueues.length(policy);
     }
 
-    Outbound outbound() {
-        return outbound;
+    GateContext context() {
+        return context;
     }
 
     Permit tryAcquire(List<Call.Part> parts) {
-        Permit quick = shortcuts.take(open(), parts);
-        return quick != null ? quick : decide(Order.of(open(), parts));
+        Permit fast = fastPaths.take(open(), parts);
+        return fast != null ? fast : decide(ResolvedCall.of(open(), parts));
     }
 
     Permit tryAcquire(String policy, String key) {
-        Permit quick = shortcuts.take(open(), policy, key);
-        return quick != null ? quick : decide(Order.of(open(), List.of(Call.Part.of(policy, key, Cost.NONE))));
+        Permit fast = fastPaths.take(open(), policy, key);
+        return fast != null ? fast : decide(ResolvedCall.of(open(), List.of(Call.Part.of(policy, key, Cost.NONE))));
     }
 
-    private Permit decide(Order order) {
-        Verdict refusal = waitroom.refusalBehindQueue(order);
-        Verdict verdict = refusal != null
+    private Permit decide(ResolvedCall resolved) {
+        DecidedPermit refusal = waitQueues.refusalBehindQueue(resolved);
+        DecidedPermit decided = refusal != null
                 ? refusal
-                : ledger.conclude(order, ledger.ask(order.charges()).join());
-        return observers.decided(order, verdict);
+                : issuer.conclude(resolved, issuer.ask(resolved.charges()).join());
+        return observers.decided(resolved, decided);
     }
 
     Permit acquire(Call call, @Nullable Duration maxWait) throws InterruptedException {
-        Permit quick = maxWait == null ? shortcuts.take(open(), call.parts()) : null;
-        if (quick != null) {
-            return quick;
+        Permit fast = maxWait == null ? fastPaths.take(open(), call.parts()) : null;
+        if (fast != null) {
+            return fast;
         }
-        Order order = Order.of(open(), call.parts());
-        if (maxWait == null && !order.mayWait()) {
-            return decide(order);
+        ResolvedCall resolved = ResolvedCall.of(open(), call.parts());
+        if (maxWait == null && !resolved.mayWait()) {
+            return decide(resolved);
         }
         if (Thread.interrupted()) {
             throw new InterruptedException();
         }
-        CompletableFuture<Permit> result = enter(order, maxWait);
+        CompletableFuture<Permit> result = enter(resolved, maxWait);
         try {
             return result.get();
         } catch (InterruptedException e) {
@@ -174,7 +174,7 @@ final class Engine {
     }
 
     CompletableFuture<Permit> acquireAsync(Call call, @Nullable Duration maxWait) {
-        CompletableFuture<Permit> inner = enter(Order.of(open(), call.parts()), maxWait);
+        CompletableFuture<Permit> inner = enter(ResolvedCall.of(open(), call.parts()), maxWait);
         if (inner.isDone() || manual) {
             return inner;
         }
@@ -202,17 +202,18 @@ final class Engine {
         };
     }
 
-    CompletableFuture<Permit> enter(Order order, @Nullable Duration maxWait) {
+    CompletableFuture<Permit> enter(ResolvedCall resolved, @Nullable Duration maxWait) {
         if (maxWait != null && maxWait.isNegative()) {
             throw new IllegalArgumentException("the longest wait cannot be negative: " + maxWait);
         }
         Duration wait =
-                maxWait == null ? order.maxWait() : maxWait.compareTo(LONGEST_WAIT) < 0 ? maxWait : LONGEST_WAIT;
+                maxWait == null ? resolved.maxWait() : maxWait.compareTo(LONGEST_WAIT) < 0 ? maxWait : LONGEST_WAIT;
         boolean observed = observers.any();
         long entered = observed ? ticker.micros() : 0;
-        CompletableFuture<Permit> result = waitroom.enter(order, TimeUnit.MICROSECONDS.convert(wait), maxWait != null);
+        CompletableFuture<Permit> result =
+                waitQueues.enter(resolved, TimeUnit.MICROSECONDS.convert(wait), maxWait != null);
         if (observed) {
-            observers.follow(order, entered, !wait.isZero() || order.mayWait(), result);
+            observers.follow(resolved, entered, !wait.isZero() || resolved.mayWait(), result);
         }
         return result;
     }
@@ -224,10 +225,10 @@ final class Engine {
     void close() {
         if (closed.compareAndSet(false, true)) {
             fileTimer.close();
-            outbound.close();
+            context.close();
             gateTimer.handOver();
-            waitroom.close();
-            ledger.close();
+            waitQueues.close();
+            issuer.close();
             timer.close();
             alerts.close();
             listeners.close();

@@ -15,16 +15,16 @@ import org.jspecify.annotations.Nullable;
 final class EngineConsole extends Console {
     private final Engine engine;
     private final Gauges gauges;
-    private final Ledger ledger;
-    private final Waitroom waitroom;
+    private final PermitIssuer issuer;
+    private final WaitQueues waitQueues;
     private final LongSupplier clock;
     private volatile long loadedMicros;
 
-    EngineConsole(Engine engine, Gauges gauges, Ledger ledger, Waitroom waitroom, LongSupplier clock) {
+    EngineConsole(Engine engine, Gauges gauges, PermitIssuer issuer, WaitQueues waitQueues, LongSupplier clock) {
         this.engine = engine;
         this.gauges = gauges;
-        this.ledger = ledger;
-        this.waitroom = waitroom;
+        this.issuer = issuer;
+        this.waitQueues = waitQueues;
         this.clock = clock;
         this.loadedMicros = clock.getAsLong();
     }
@@ -65,40 +65,41 @@ final class EngineConsole extends Console {
 
     @Override
     public Map<String, Integer> inFlight() {
-        return ledger.callsInFlight();
+        return issuer.callsInFlight();
     }
 
     @Override
     public Map<String, Integer> queued() {
-        return waitroom.lengths();
+        return waitQueues.lengths();
     }
 
     @Override
     public Map<String, Integer> attempting() {
-        return engine.outbound().running();
+        return engine.context().running();
     }
 
     @Override
     public List<String> sources(Policy policy) {
-        return engine.rulebook().tariff(policy).keys().sources();
+        return engine.rules().compiled(policy).keys().sources();
     }
 
     @Override
     public Account account(String policy, Caller caller) {
-        Tariff tariff = engine.open().tariff(policy);
+        CompiledPolicy compiled = engine.open().compiled(policy);
         Call.Part part = Call.to(policy, caller).parts().get(0);
-        Identity who = tariff.keys().identify(part);
-        return new Tab(engine, tariff.policy(), who, tariff.lines(who, part));
+        Identity who = compiled.keys().identify(part);
+        return new CallerAccount(engine, compiled.policy(), who, compiled.limits(who, part));
     }
 
     @Override
     public Account account(String policy, @Nullable String source, String key, @Nullable String plan) {
-        Tariff tariff = engine.open().tariff(policy);
-        if (plan != null && tariff.policy().findPlan(plan) == null) {
+        CompiledPolicy compiled = engine.open().compiled(policy);
+        if (plan != null && compiled.policy().findPlan(plan) == null) {
             throw new IllegalArgumentException("the policy " + policy + " has no plan " + Spelling.quote(plan)
-                    + Spelling.suggest(plan, tariff.policy().plans().keySet()));
+                    + Spelling.suggest(plan, compiled.policy().plans().keySet()));
         }
-        Identity who = tariff.keys().typed(source, key);
-        return new Tab(engine, tariff.policy(), who, tariff.lines(who, plan == null ? null : Plan.named(plan)));
+        Identity who = compiled.keys().typed(source, key);
+        return new CallerAccount(
+                engine, compiled.policy(), who, compiled.limits(who, plan == null ? null : Plan.named(plan)));
     }
 }

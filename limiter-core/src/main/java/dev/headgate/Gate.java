@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
  * <p>A gate is an immutable description of a call, and cheap to make. All state is in the limiter.
  */
 public final class Gate {
-    private final Outbound outbound;
+    private final GateContext context;
     private final Call call;
     private final Options options;
 
@@ -41,15 +41,15 @@ public final class Gate {
         static final Options NONE = new Options(null, null, Failure::retryable);
     }
 
-    Gate(Outbound outbound, Call call, Options options) {
-        this.outbound = outbound;
+    Gate(GateContext context, Call call, Options options) {
+        this.context = context;
         this.call = call;
         this.options = options;
     }
 
     /** This gate, with each attempt charged this cost. See {@link Call#withCost}. */
     public Gate withCost(Cost cost) {
-        return new Gate(outbound, call.withCost(cost), options);
+        return new Gate(context, call.withCost(cost), options);
     }
 
     /** This gate, with each attempt waiting this long at most in place of the policies' {@code max-wait}. It may be 0. */
@@ -57,12 +57,12 @@ public final class Gate {
         if (maxWait.isNegative()) {
             throw new IllegalArgumentException("the longest wait cannot be negative: " + maxWait);
         }
-        return new Gate(outbound, call, new Options(maxWait, options.retry(), options.rule()));
+        return new Gate(context, call, new Options(maxWait, options.retry(), options.rule()));
     }
 
     /** This gate, with these settings in place of the policy's {@code retry}. */
     public Gate withRetry(Retry retry) {
-        return new Gate(outbound, call, new Options(options.maxWait(), requireNonNull(retry, "retry"), options.rule()));
+        return new Gate(context, call, new Options(options.maxWait(), requireNonNull(retry, "retry"), options.rule()));
     }
 
     /**
@@ -70,7 +70,7 @@ public final class Gate {
      * rule is not asked about an interrupt, a cancellation, an {@link Error} or a {@link GateBusyException}.
      */
     public Gate retryIf(Predicate<Failure> rule) {
-        return new Gate(outbound, call, new Options(options.maxWait(), options.retry(), requireNonNull(rule, "rule")));
+        return new Gate(context, call, new Options(options.maxWait(), options.retry(), requireNonNull(rule, "rule")));
     }
 
     /**
@@ -84,7 +84,7 @@ public final class Gate {
     public <T extends @Nullable Object, X extends Exception> T call(Task<T, X> task)
             throws X, InterruptedException, TimeoutException {
         requireNonNull(task, "task");
-        return BlockingCall.<T, X>run(outbound.prepare(call, options), task::run);
+        return BlockingCall.<T, X>run(context.prepare(call, options), task::run);
     }
 
     /**
@@ -95,7 +95,7 @@ public final class Gate {
     public <T extends @Nullable Object> CompletableFuture<T> callAsync(
             Function<Attempt, ? extends CompletionStage<T>> task) {
         requireNonNull(task, "task");
-        return GateCall.startAsync(outbound.prepare(call, options), task::apply);
+        return GateCall.startAsync(context.prepare(call, options), task::apply);
     }
 
     /**
@@ -109,13 +109,13 @@ public final class Gate {
     public <T extends @Nullable Object> Response<T> send(
             HttpClient client, HttpRequest request, HttpResponse.BodyHandler<T> handler)
             throws IOException, InterruptedException {
-        return new HttpCall<>(client, request, handler).send(outbound.prepare(call, options));
+        return new HttpCall<>(client, request, handler).send(context.prepare(call, options));
     }
 
     /** As {@link #send}, without blocking. Cancelling the result ends the call, and aborts a request that is under way. */
     public <T extends @Nullable Object> CompletableFuture<Response<T>> sendAsync(
             HttpClient client, HttpRequest request, HttpResponse.BodyHandler<T> handler) {
-        return new HttpCall<>(client, request, handler).sendAsync(outbound.prepare(call, options));
+        return new HttpCall<>(client, request, handler).sendAsync(context.prepare(call, options));
     }
 
     /** The policies, without the keys, which may be secrets. */

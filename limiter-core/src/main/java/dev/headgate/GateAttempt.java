@@ -13,11 +13,11 @@ import java.util.concurrent.atomic.AtomicBoolean;
  * <p>Its slots are freed only once a pause that it started is in the store, or the next call would slip through.
  */
 final class GateAttempt implements Gate.Attempt {
-    final Passage passage;
+    final GateCallSettings settings;
 
     private final int number;
-    private final Verdict grant;
-    private final Shown permit;
+    private final DecidedPermit grant;
+    private final VisiblePermit permit;
     private final AtomicBoolean ended = new AtomicBoolean();
     private final CompletableFuture<Boolean> aborted = new CompletableFuture<>();
     private volatile CompletableFuture<?> pauseStored = CompletableFuture.completedFuture(null);
@@ -26,11 +26,11 @@ final class GateAttempt implements Gate.Attempt {
     private volatile boolean keptOpen;
     private long pauseMicros;
 
-    GateAttempt(Passage passage, int number, Verdict grant) {
-        this.passage = passage;
+    GateAttempt(GateCallSettings settings, int number, DecidedPermit grant) {
+        this.settings = settings;
         this.number = number;
         this.grant = grant;
-        this.permit = new Shown();
+        this.permit = new VisiblePermit();
     }
 
     @Override
@@ -46,14 +46,14 @@ final class GateAttempt implements Gate.Attempt {
     @Override
     public void answered(int status, Map<String, List<String>> headers) {
         this.status = OptionalInt.of(status);
-        pause(PauseHeaders.read(status, headers, passage.outbound.now()));
+        pause(PauseHeaders.read(status, headers, settings.context.now()));
     }
 
     @Override
     public void pause(Duration length) {
-        long micros = Math.min(Passage.micros(length), Passage.micros(passage.retry.maxPause()));
-        if (micros > 0 && !passage.outbound.isClosed()) {
-            CompletableFuture<?> stored = passage.pause(micros);
+        long micros = Math.min(GateCallSettings.micros(length), GateCallSettings.micros(settings.retry.maxPause()));
+        if (micros > 0 && !settings.context.isClosed()) {
+            CompletableFuture<?> stored = settings.pause(micros);
             synchronized (this) {
                 pauseMicros = Math.max(pauseMicros, micros);
                 pauseStored = CompletableFuture.allOf(pauseStored, stored);
@@ -114,7 +114,7 @@ final class GateAttempt implements Gate.Attempt {
     void chargeOnlyTheRequest() {
         Cost nothing = Cost.NONE;
         for (Charge charge : permit.charges) {
-            String unit = charge.line().limit().unit();
+            String unit = charge.limit().definition().unit();
             if (!charge.isSlot() && !unit.equals(Units.REQUESTS) && nothing.stored(unit) == Cost.UNSTATED) {
                 nothing = nothing.and(unit, 0);
             }
@@ -125,9 +125,9 @@ final class GateAttempt implements Gate.Attempt {
     }
 
     /** The grant as the application sees it. */
-    private final class Shown extends Verdict {
-        Shown() {
-            super(passage.limitsOf(grant), grant.outcome);
+    private final class VisiblePermit extends DecidedPermit {
+        VisiblePermit() {
+            super(settings.limitsOf(grant), grant.outcome);
         }
 
         @Override

@@ -26,7 +26,7 @@ final class GateCall<T extends @Nullable Object> {
     private static final Logger LOG = LoggerFactory.getLogger(Gate.class);
 
     private final CompletableFuture<T> result = new CompletableFuture<>();
-    private final Passage passage;
+    private final GateCallSettings settings;
     private final Ticker ticker;
     private final Executor executor;
     private final Function<GateAttempt, CompletableFuture<T>> task;
@@ -55,16 +55,16 @@ final class GateCall<T extends @Nullable Object> {
             int queued)
             implements LimiterListener.AttemptReport {}
 
-    private GateCall(Passage passage, Executor executor, Function<GateAttempt, CompletableFuture<T>> task) {
-        this.passage = passage;
-        this.ticker = passage.outbound.ticker();
+    private GateCall(GateCallSettings settings, Executor executor, Function<GateAttempt, CompletableFuture<T>> task) {
+        this.settings = settings;
+        this.ticker = settings.context.ticker();
         this.executor = executor;
         this.task = task;
     }
 
     static <T extends @Nullable Object> CompletableFuture<T> start(
-            Passage passage, Executor executor, Function<GateAttempt, CompletableFuture<T>> task) {
-        GateCall<T> call = new GateCall<>(passage, executor, task);
+            GateCallSettings settings, Executor executor, Function<GateAttempt, CompletableFuture<T>> task) {
+        GateCall<T> call = new GateCall<>(settings, executor, task);
         Futures.onEnd(call.result, (value, failure) -> {
             if (failure != null) {
                 call.stopStage.run();
@@ -75,9 +75,9 @@ final class GateCall<T extends @Nullable Object> {
     }
 
     static <T extends @Nullable Object> CompletableFuture<T> startAsync(
-            Passage passage, Function<GateAttempt, ? extends CompletionStage<T>> task) {
-        Executor executor = passage.outbound.executor();
-        return start(passage, executor, attempt -> {
+            GateCallSettings settings, Function<GateAttempt, ? extends CompletionStage<T>> task) {
+        Executor executor = settings.context.executor();
+        return start(settings, executor, attempt -> {
             CompletableFuture<T> running = task.apply(attempt).toCompletableFuture();
             attempt.onAbort(() -> {
                 if (!running.isDone()) {
@@ -107,36 +107,36 @@ final class GateCall<T extends @Nullable Object> {
 
     private void enter() {
         number++;
-        if (passage.outbound.isClosed()) {
-            turnAway(passage.busy("the limiter is closed", lastThrown), 0);
+        if (settings.context.isClosed()) {
+            turnAway(settings.busy("the limiter is closed", lastThrown), 0);
             return;
         }
         long asked = ticker.micros();
-        CompletableFuture<Permit> turn = passage.enter();
+        CompletableFuture<Permit> turn = settings.enter();
         stage(() -> turn.cancel(false));
         Futures.onEnd(turn, (permit, failure) -> {
             if (failure != null) {
                 result.completeExceptionally(failure);
             } else {
-                step(() -> admit((Verdict) permit, ticker.micros() - asked));
+                step(() -> admit((DecidedPermit) permit, ticker.micros() - asked));
             }
         });
     }
 
-    private void admit(Verdict permit, long wait) {
-        long time = passage.attemptTime();
+    private void admit(DecidedPermit permit, long wait) {
+        long time = settings.attemptTime();
         if (permit.granted() && time > 0 && !result.isDone()) {
             waited = wait;
-            run(new GateAttempt(passage, number, permit), time);
+            run(new GateAttempt(settings, number, permit), time);
             return;
         }
         permit.refund();
-        if (passage.outbound.isClosed()) {
-            turnAway(passage.busy("the limiter is closed", lastThrown), wait);
+        if (settings.context.isClosed()) {
+            turnAway(settings.busy("the limiter is closed", lastThrown), wait);
         } else if (permit.granted()) {
-            turnAway(passage.busy("the deadline passed while the call waited", lastThrown), wait);
+            turnAway(settings.busy("the deadline passed while the call waited", lastThrown), wait);
         } else {
-            turnAway(passage.refused(permit, lastThrown), wait);
+            turnAway(settings.refused(permit, lastThrown), wait);
         }
     }
 
@@ -150,20 +150,20 @@ final class GateCall<T extends @Nullable Object> {
 
     private void run(GateAttempt attempt, long time) {
         long began = ticker.micros();
-        Ticker.Scheduled timeout = time == Passage.FOREVER
+        Ticker.Scheduled timeout = time == GateCallSettings.FOREVER
                 ? () -> {}
                 : ticker.schedule(time, () -> cutShort(attempt, began, overdue(time)));
         attempt.onAbort(timeout::cancel);
         stage(() -> cutShort(attempt, began, new CancellationException()));
         CompletableFuture<T> running;
-        passage.outbound.countRunning(passage.policy, 1);
+        settings.context.countRunning(settings.policy, 1);
         try {
             running = task.apply(attempt);
         } catch (Throwable e) {
             running = CompletableFuture.failedFuture(e);
         }
         Futures.onEnd(running, (value, thrown) -> {
-            passage.outbound.countRunning(passage.policy, -1);
+            settings.context.countRunning(settings.policy, -1);
             timeout.cancel();
             if (attempt.end()) {
                 long took = ticker.micros() - began;
@@ -175,8 +175,8 @@ final class GateCall<T extends @Nullable Object> {
     }
 
     private Overdue overdue(long time) {
-        return new Overdue(
-                "attempt " + number + " at the gate " + passage.policy + " was given up after " + time / 1_000 + " ms");
+        return new Overdue("attempt " + number + " at the gate " + settings.policy + " was given up after "
+                + time / 1_000 + " ms");
     }
 
     private void cutShort(GateAttempt attempt, long began, Exception why) {
@@ -202,12 +202,12 @@ final class GateCall<T extends @Nullable Object> {
         }
         boolean retryable = !isCancellation(thrown)
                 && !(thrown instanceof GateBusyException || thrown instanceof Error)
-                && passage.options.rule().test(failure);
-        boolean mayRetry = retryable && number < passage.retry.attempts() && !result.isDone();
+                && settings.options.rule().test(failure);
+        boolean mayRetry = retryable && number < settings.retry.attempts() && !result.isDone();
         long pause = attempt.pauseMicros();
-        long delay = pause + passage.backoffAfter(number);
-        boolean inTime = delay < passage.untilDeadline();
-        boolean paused = mayRetry && pause > 0 && !(inTime && passage.sitsOut(pause));
+        long delay = pause + settings.backoffAfter(number);
+        boolean inTime = delay < settings.untilDeadline();
+        boolean paused = mayRetry && pause > 0 && !(inTime && settings.waitsOut(pause));
         boolean retries = mayRetry && inTime && !paused;
         report(kind(failure, thrown, retryable), status, took, retries);
         if (!retries && !paused) {
@@ -218,10 +218,10 @@ final class GateCall<T extends @Nullable Object> {
         discard(value);
         lastThrown = thrown;
         if (paused) {
-            result.completeExceptionally(passage.paused(pause, thrown));
+            result.completeExceptionally(settings.paused(pause, thrown));
             return;
         }
-        CompletableFuture<Boolean> backoff = passage.outbound.sleep(delay);
+        CompletableFuture<Boolean> backoff = settings.context.sleep(delay);
         stage(() -> backoff.complete(true));
         Futures.onSuccess(
                 backoff,
@@ -271,15 +271,15 @@ final class GateCall<T extends @Nullable Object> {
 
     private void report(Kind kind, OptionalInt status, long took, boolean willRetry) {
         Report report = new Report(
-                passage.policy,
+                settings.policy,
                 number,
                 kind,
                 status,
-                Passage.duration(waited),
-                Passage.duration(took),
+                GateCallSettings.duration(waited),
+                GateCallSettings.duration(took),
                 willRetry,
-                passage.outbound.running(passage.policy),
-                passage.outbound.queued(passage.policy));
-        passage.outbound.tell(listener -> listener.onAttempt(report));
+                settings.context.running(settings.policy),
+                settings.context.queued(settings.policy));
+        settings.context.tell(listener -> listener.onAttempt(report));
     }
 }

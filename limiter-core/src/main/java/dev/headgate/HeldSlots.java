@@ -67,7 +67,7 @@ final class HeldSlots {
         Map<String, Integer> calls = new HashMap<>();
         Set<Map.Entry<String, Holding>> seen = new HashSet<>();
         for (Renewal renewal : renewals) {
-            String policy = renewal.charge.line().policy().name();
+            String policy = renewal.charge.limit().policy().name();
             Holding call = renewal.owner.get();
             if (call == null || seen.add(Map.entry(policy, call))) {
                 calls.merge(policy, 1, Integer::sum);
@@ -115,7 +115,7 @@ final class HeldSlots {
                 if (leaks.isDue()) {
                     LOG.warn(
                             "A permit for {} was never closed, and kept its slot until now",
-                            charge.line().name());
+                            charge.limit().name());
                 }
                 release();
                 return;

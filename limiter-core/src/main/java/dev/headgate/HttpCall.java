@@ -39,10 +39,10 @@ final class HttpCall<T extends @Nullable Object> {
         this.handler = requireNonNull(handler, "handler");
     }
 
-    Gate.Response<T> send(Passage passage) throws IOException, InterruptedException {
+    Gate.Response<T> send(GateCallSettings settings) throws IOException, InterruptedException {
         try {
             HttpResponse<T> response = BlockingCall.<HttpResponse<T>, IOException>run(
-                    passage, attempt -> client.send(request, begin(attempt)));
+                    settings, attempt -> client.send(request, begin(attempt)));
             CompletableFuture<Gate.Response<T>> whole = requireNonNull(latest).complete(response);
             // Unlike get(), join() does not trade a response that is ready for an interrupt.
             return whole.isDone() && !whole.isCompletedExceptionally() ? whole.join() : whole.get();
@@ -53,9 +53,9 @@ final class HttpCall<T extends @Nullable Object> {
         }
     }
 
-    CompletableFuture<Gate.Response<T>> sendAsync(Passage passage) {
+    CompletableFuture<Gate.Response<T>> sendAsync(GateCallSettings settings) {
         CompletableFuture<HttpResponse<T>> call =
-                GateCall.startAsync(passage, attempt -> client.sendAsync(request, begin(attempt)));
+                GateCall.startAsync(settings, attempt -> client.sendAsync(request, begin(attempt)));
         CompletableFuture<Gate.Response<T>> result = new CompletableFuture<>();
         Futures.onEnd(result, (response, failure) -> call.cancel(false));
         Futures.onEnd(call.thenCompose(response -> requireNonNull(latest).complete(response)), (response, failure) -> {
@@ -87,7 +87,7 @@ final class HttpCall<T extends @Nullable Object> {
         public BodySubscriber<T> apply(ResponseInfo info) {
             attempt.answered(info.statusCode(), info.headers().map());
             if (info.statusCode() < FailedAttempt.FIRST_ERROR_STATUS) {
-                return HeldBody.of(handler.apply(info), attempt);
+                return SlotHoldingBody.of(handler.apply(info), attempt);
             }
             ErrorBody<T> body = new ErrorBody<>(info, attempt);
             error = body;

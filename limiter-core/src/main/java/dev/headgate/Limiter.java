@@ -101,8 +101,8 @@ public final class Limiter implements AutoCloseable {
      * @throws IllegalArgumentException for an unknown policy
      */
     public Gate gate(Call call) {
-        call.parts().forEach(engine.rulebook()::tariff);
-        return new Gate(engine.outbound(), call, Gate.Options.NONE);
+        call.parts().forEach(engine.rules()::compiled);
+        return new Gate(engine.context(), call, Gate.Options.NONE);
     }
 
     /** Where a caller stands against each of a policy's limits. It charges nothing. */
@@ -161,7 +161,7 @@ public final class Limiter implements AutoCloseable {
 
     /** The policies in force. The list is immutable, and is the same instance until the rules change. */
     public List<Policy> policies() {
-        return engine.rulebook().rules().policies();
+        return engine.rules().definition().policies();
     }
 
     /**
@@ -170,12 +170,12 @@ public final class Limiter implements AutoCloseable {
      * @throws IllegalArgumentException if there is none; the message has the nearest name
      */
     public Policy policy(String name) {
-        return engine.rulebook().tariff(name).policy();
+        return engine.rules().compiled(name).policy();
     }
 
     /** The settings for the servlet filter that are in force. It is the same instance until the rules change. */
     public HttpSettings http() {
-        return engine.rulebook().rules().http();
+        return engine.rules().definition().http();
     }
 
     /**
@@ -184,7 +184,7 @@ public final class Limiter implements AutoCloseable {
      * @throws IllegalArgumentException if the policy names a resolver that is not registered
      */
     public void check(Policy policy) {
-        engine.rulebook().tariff(policy);
+        engine.rules().compiled(policy);
     }
 
     /**

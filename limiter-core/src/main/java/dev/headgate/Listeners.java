@@ -12,7 +12,7 @@ final class Listeners implements AutoCloseable {
     private static final int BACKLOG = 10_000;
 
     private final List<LimiterListener> listeners;
-    private final Workers worker = new Workers("headgate-listeners", 1, BACKLOG);
+    private final WorkerPool worker = new WorkerPool("headgate-listeners", 1, BACKLOG);
     private final LogPacer faults = new LogPacer();
 
     Listeners(List<LimiterListener> listeners) {

@@ -70,21 +70,21 @@ final class Observers implements Gauges.Tap {
         }
     }
 
-    /** Reports a call that took the {@link Shortcut}. */
-    void decided(Line line, Identity who, boolean granted) {
-        Account account = new Tab(engine, line.policy(), who, List.of(line));
-        report(account, granted ? Result.GRANTED : Result.REFUSED, granted ? null : line.name());
+    /** Reports a call that took the {@link BucketFastPath}. */
+    void decided(CompiledLimit limit, Identity who, boolean granted) {
+        Account account = new CallerAccount(engine, limit.policy(), who, List.of(limit));
+        report(account, granted ? Result.GRANTED : Result.REFUSED, granted ? null : limit.name());
     }
 
-    /** Reports a call to each of its policies and callers, and returns its verdict. */
-    Verdict decided(Order order, Verdict verdict) {
-        List<Charge> charges = order.charges();
+    /** Reports a call to each of its policies and callers, and returns its permit. */
+    DecidedPermit decided(ResolvedCall call, DecidedPermit decided) {
+        List<Charge> charges = call.charges();
         for (int i = 0; any() && i < charges.size(); i++) {
             if (isFirstOfHolder(charges, i)) {
-                decided(charges, charges.get(i), verdict);
+                decided(charges, charges.get(i), decided);
             }
         }
-        return verdict;
+        return decided;
     }
 
     private static boolean isFirstOfHolder(List<Charge> charges, int index) {
@@ -96,63 +96,64 @@ final class Observers implements Gauges.Tap {
         return true;
     }
 
-    private void decided(List<Charge> charges, Charge first, Verdict verdict) {
-        Policy policy = first.line().policy();
-        Line refuser = verdict.granted() ? null : refuser(verdict, first);
+    private void decided(List<Charge> charges, Charge first, DecidedPermit decided) {
+        Policy policy = first.limit().policy();
+        CompiledLimit refuser = decided.granted() ? null : refuser(decided, first);
         Result result;
-        if (verdict.granted()) {
+        if (decided.granted()) {
             result = Result.GRANTED;
-        } else if (refuser == null && refuser(verdict, null) != null) {
+        } else if (refuser == null && refuser(decided, null) != null) {
             return;
         } else if (policy.mode() == Policy.Mode.SHADOW) {
             result = Result.SHADOW_REFUSED;
         } else if (refuser != null) {
             result = Result.REFUSED;
-        } else if (!verdict.degraded() || policy.onOutage() == Policy.OnOutage.DENY) {
+        } else if (!decided.degraded() || policy.onOutage() == Policy.OnOutage.DENY) {
             result = Result.UNAVAILABLE;
         } else {
             return;
         }
-        List<Line> lines = new ArrayList<>(charges.size());
+        List<CompiledLimit> limits = new ArrayList<>(charges.size());
         for (Charge charge : charges) {
-            if (charge.sharesHolderWith(first) && !Lines.isPause(charge.line())) {
-                lines.add(charge.line());
+            if (charge.sharesHolderWith(first) && !LimitCompiler.isPause(charge.limit())) {
+                limits.add(charge.limit());
             }
         }
-        String limit = refuser == null ? null : Lines.isPause(refuser) ? policy.name() + " (paused)" : refuser.name();
-        report(new Tab(engine, policy, first.who(), lines), result, limit);
+        String refusedBy =
+                refuser == null ? null : LimitCompiler.isPause(refuser) ? policy.name() + " (paused)" : refuser.name();
+        report(new CallerAccount(engine, policy, first.who(), limits), result, refusedBy);
     }
 
     /** The limit that refused for longest: among those of one charge's holder, or among all. */
-    private static @Nullable Line refuser(Verdict verdict, @Nullable Charge of) {
-        Line refuser = null;
+    private static @Nullable CompiledLimit refuser(DecidedPermit decided, @Nullable Charge of) {
+        CompiledLimit refuser = null;
         long longest = 0;
-        for (int i = 0; i < verdict.charges.size(); i++) {
-            Charge charge = verdict.charges.get(i);
-            if (verdict.reading(i).waitMicros() > longest && (of == null || charge.sharesHolderWith(of))) {
-                longest = verdict.reading(i).waitMicros();
-                refuser = charge.line();
+        for (int i = 0; i < decided.charges.size(); i++) {
+            Charge charge = decided.charges.get(i);
+            if (decided.reading(i).waitMicros() > longest && (of == null || charge.sharesHolderWith(of))) {
+                longest = decided.reading(i).waitMicros();
+                refuser = charge.limit();
             }
         }
         return refuser;
     }
 
-    private void report(Account account, Result result, @Nullable String limit) {
-        tell(observer -> observer.decided(account, result, limit));
+    private void report(Account account, Result result, @Nullable String refusedBy) {
+        tell(observer -> observer.decided(account, result, refusedBy));
     }
 
-    /** Reports a call that has entered the waitroom, when it leaves. One that gives up has waited but is not decided. */
-    void follow(Order order, long enteredMicros, boolean mayWait, CompletableFuture<Permit> result) {
+    /** Reports a call that has entered the queues, when it leaves. One that gives up has waited but is not decided. */
+    void follow(ResolvedCall call, long enteredMicros, boolean mayWait, CompletableFuture<Permit> result) {
         Futures.onEnd(result, (permit, cancelled) -> {
             if (mayWait) {
                 long micros = ticker.micros() - enteredMicros;
-                order.charges().stream()
-                        .map(charge -> charge.line().policy().name())
+                call.charges().stream()
+                        .map(charge -> charge.limit().policy().name())
                         .distinct()
                         .forEach(policy -> tell(observer -> observer.waited(policy, micros)));
             }
-            if (permit instanceof Verdict verdict) {
-                decided(order, verdict);
+            if (permit instanceof DecidedPermit decided) {
+                decided(call, decided);
             }
         });
     }

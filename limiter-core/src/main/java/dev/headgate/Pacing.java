@@ -70,7 +70,7 @@ final class Pacing {
     private static double refill(Charge charge, double permits) {
         return permits
                 * charge.step().meter().windowMicros()
-                / Math.max(1, charge.line().limit().amount());
+                / Math.max(1, charge.limit().definition().amount());
     }
 
     /** How long the policies' {@code slow-down} delays a call that was granted. */
@@ -78,7 +78,7 @@ final class Pacing {
         long delay = 0;
         for (int i = 0; i < charges.size(); i++) {
             Charge charge = charges.get(i);
-            Policy.SlowDown rule = charge.line().policy().slowDown().orElse(null);
+            Policy.SlowDown rule = charge.limit().policy().slowDown().orElse(null);
             Reading reading = outcome.readings().get(i);
             if (rule != null && reading.known() && !charge.isSlot()) {
                 long capacity = reading.meter().capacity();

@@ -50,7 +50,7 @@ final class PauseHeaders {
     /** The pause, not yet capped, or zero. */
     static Duration read(int status, Map<String, List<String>> headers, Instant now) {
         double seconds = new PauseHeaders(headers, now).seconds(status);
-        return seconds > 0 ? Passage.duration(Math.round(seconds * 1e6)) : Duration.ZERO;
+        return seconds > 0 ? GateCallSettings.duration(Math.round(seconds * 1e6)) : Duration.ZERO;
     }
 
     private double seconds(int status) {

@@ -13,7 +13,7 @@ import java.util.Optional;
 public interface Permit extends AutoCloseable {
     /** A granted permit that is under no limit and does nothing. */
     static Permit unlimited() {
-        return Verdict.UNLIMITED;
+        return DecidedPermit.UNLIMITED;
     }
 
     /**

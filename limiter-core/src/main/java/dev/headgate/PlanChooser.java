@@ -21,32 +21,32 @@ import org.slf4j.LoggerFactory;
  */
 final class PlanChooser {
     private static final Logger LOG = LoggerFactory.getLogger(PlanChooser.class);
-    private static final int MAX_BESPOKE = 10_000;
+    private static final int MAX_CUSTOM_PLANS = 10_000;
 
     private final Policy policy;
-    private final SourceReader reader;
-    private final Lines lines;
-    private final List<Line> standard;
-    private final @Nullable Line plain;
-    private final IdentityHashMap<Plan, List<Line>> listed = new IdentityHashMap<>();
+    private final SourceExtractor extractor;
+    private final LimitCompiler compiler;
+    private final List<CompiledLimit> standard;
+    private final @Nullable CompiledLimit fastPathLimit;
+    private final IdentityHashMap<Plan, List<CompiledLimit>> listed = new IdentityHashMap<>();
     private final Map<String, Plan> customers = new HashMap<>();
     private final AtomicBoolean warned = new AtomicBoolean();
-    private final Cache<Plan, List<Line>> bespoke = Caffeine.newBuilder()
-            .maximumSize(MAX_BESPOKE)
+    private final Cache<Plan, List<CompiledLimit>> custom = Caffeine.newBuilder()
+            .maximumSize(MAX_CUSTOM_PLANS)
             .executor(Runnable::run)
             .build();
 
-    PlanChooser(Policy policy, KeyReader keys, SourceReader reader, Lines lines) {
+    PlanChooser(Policy policy, KeyExtractor keys, SourceExtractor extractor, LimitCompiler compiler) {
         this.policy = policy;
-        this.reader = reader;
-        this.lines = lines;
-        this.standard = lines.of(Plan.standard());
-        this.plain = Shortcut.suits(policy, standard) ? standard.get(0) : null;
-        policy.plans().values().forEach(plan -> listed.put(plan, lines.of(plan)));
+        this.extractor = extractor;
+        this.compiler = compiler;
+        this.standard = compiler.of(Plan.standard());
+        this.fastPathLimit = BucketFastPath.suits(policy, standard) ? standard.get(0) : null;
+        policy.plans().values().forEach(plan -> listed.put(plan, compiler.of(plan)));
         policy.customers().forEach((key, plan) -> customers.put(keys.asFirstSource(key), plan));
     }
 
-    List<Line> choose(Call.Part part, Identity who) {
+    List<CompiledLimit> choose(Call.Part part, Identity who) {
         Plan given = part.plan() != null ? part.plan() : read(part.caller(), who);
         Plan customer = who.source() == 0 && !customers.isEmpty() ? customers.get(who.value()) : null;
         int day = readBillingDay(part.caller());
@@ -55,18 +55,18 @@ final class PlanChooser {
         }
         Plan named = find(customer != null && customer.name().isPresent() ? customer : given);
         Plan whole = overlay(overlay(day == 0 ? named : named.withBillingDay(day), given), customer);
-        List<Line> ready = whole.equals(Plan.standard()) ? standard : listed.get(whole);
-        return ready != null ? ready : bespoke.get(whole, lines::of);
+        List<CompiledLimit> ready = whole.equals(Plan.standard()) ? standard : listed.get(whole);
+        return ready != null ? ready : custom.get(whole, compiler::of);
     }
 
     @Nullable
-    Line plain() {
-        return plain;
+    CompiledLimit fastPathLimit() {
+        return fastPathLimit;
     }
 
-    /** The lines of every plan that the policy lists, and of none. */
-    List<Line> all() {
-        List<Line> all = new ArrayList<>(standard);
+    /** The limits of every plan that the policy lists, and of none. */
+    List<CompiledLimit> all() {
+        List<CompiledLimit> all = new ArrayList<>(standard);
         listed.values().forEach(all::addAll);
         return all;
     }
@@ -111,9 +111,9 @@ final class PlanChooser {
             return null;
         }
         for (List<Source> alternative : sources.alternatives()) {
-            PlanCache resolver = reader.planResolver(alternative.get(0));
+            PlanCache resolver = extractor.planResolver(alternative.get(0));
             Object value = resolver == null
-                    ? reader.read(alternative.get(0), caller)
+                    ? extractor.read(alternative.get(0), caller)
                     : who.source() == 0 ? resolver.get(who) : null;
             if (value instanceof Plan plan) {
                 return plan;
@@ -129,7 +129,7 @@ final class PlanChooser {
     /** The day from the policy's source, or 0 if it gives none that is valid. */
     private int readBillingDay(Caller caller) {
         KeyExpression sources = policy.billingDaySource();
-        Object value = sources == null ? null : reader.first(sources, caller);
+        Object value = sources == null ? null : extractor.first(sources, caller);
         if (value == null) {
             return 0;
         }

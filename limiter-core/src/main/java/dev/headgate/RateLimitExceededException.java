@@ -1,6 +1,6 @@
 package dev.headgate;
 
-import dev.headgate.internal.adapter.Waits;
+import dev.headgate.internal.adapter.WaitText;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,7 +29,7 @@ public final class RateLimitExceededException extends RuntimeException {
                 .orElse("the limits cannot be checked while Redis does not answer");
         return cause
                 + refused.retryAfter()
-                        .map(wait -> "; retry in " + Waits.inWords(wait))
+                        .map(wait -> "; retry in " + WaitText.inWords(wait))
                         .orElse("; waiting will not help");
     }
 

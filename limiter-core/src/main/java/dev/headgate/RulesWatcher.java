@@ -40,7 +40,7 @@ final class RulesWatcher {
     void start(Ticker ticker, Consumer<Rules> apply) {
         ticker.schedule(LOOK_EVERY_MICROS, () -> {
             start(ticker, apply);
-            look(apply);
+            check(apply);
         });
     }
 
@@ -50,7 +50,7 @@ final class RulesWatcher {
         return error;
     }
 
-    private void look(Consumer<Rules> apply) {
+    private void check(Consumer<Rules> apply) {
         byte[] contents = contents();
         boolean still = Arrays.equals(contents, lastSeen);
         lastSeen = contents;

@@ -8,12 +8,12 @@ import java.util.Optional;
 
 /** Where one caller stood against one limit at one moment. Quantities of a currency are in millionths. */
 public final class Usage {
-    private final Line line;
+    private final CompiledLimit limit;
     private final Reading reading;
     private final long cost;
 
     Usage(Charge charge, Reading reading) {
-        this.line = charge.line();
+        this.limit = charge.limit();
         this.reading = reading;
         this.cost = charge.step().amount();
     }
@@ -24,22 +24,22 @@ public final class Usage {
 
     /** The name in response headers: {@code policy}, or {@code policy.limit} for a named limit. */
     public String name() {
-        return line.name();
+        return limit.name();
     }
 
     /** The name of the policy. */
     public String policy() {
-        return line.policy().name();
+        return limit.policy().name();
     }
 
     /** The caller's plan, unless the policy's own limits applied for want of one. */
     public Optional<String> plan() {
-        return Optional.ofNullable(line.plan());
+        return Optional.ofNullable(limit.plan());
     }
 
     /** The limit that applied. */
     public Limit limit() {
-        return line.limit();
+        return limit.definition();
     }
 
     /** The most that can be spent at once: the limit's burst, or more while a grant is unspent. */
@@ -74,7 +74,7 @@ public final class Usage {
 
     /** Whether what is used is at or past the limit's {@code warn-at}. */
     public boolean warning() {
-        return line.warnsAt(reading);
+        return limit.warnsAt(reading);
     }
 
     /** The time until the refused call would fit, else until more than {@link #remaining()} is free; 0 if never. */

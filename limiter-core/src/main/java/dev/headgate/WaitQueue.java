@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The calls that one caller's limits under one policy hold up, in order of arrival, and a forecast for one more. It is
- * guarded by the {@link Waitroom}.
+ * guarded by the {@link WaitQueues}.
  */
 final class WaitQueue {
     private static final long UNKNOWN_WAIT_MICROS = 1_000_000;
@@ -30,7 +30,7 @@ final class WaitQueue {
     boolean busy;
 
     /** Room was made while it was busy. */
-    boolean nudged;
+    boolean woken;
 
     /** How often in a row the head has found no free slot. */
     int misses;
@@ -79,7 +79,7 @@ final class WaitQueue {
     }
 
     private void want(Waiter waiter, int sign) {
-        for (Charge charge : waiter.order.charges()) {
+        for (Charge charge : waiter.call.charges()) {
             if (charge.holder().equals(holder)) {
                 wanted.merge(id(charge), (double) sign * charge.step().amount(), Double::sum);
             }
@@ -107,8 +107,8 @@ final class WaitQueue {
     }
 
     /** The least that a call which joined now would wait. */
-    long forecast(Order order, long now) {
-        return order.charges().stream()
+    long forecast(ResolvedCall call, long now) {
+        return call.charges().stream()
                 .mapToLong(charge -> forecast(charge, now))
                 .max()
                 .orElse(0);
@@ -124,10 +124,10 @@ final class WaitQueue {
     }
 
     /** The refusal of a call that is not in this queue, from what its head last saw: the store is not asked. */
-    Verdict refusal(Order order, long now) {
+    DecidedPermit refusal(ResolvedCall call, long now) {
         List<Charge> charges = new ArrayList<>();
         List<Reading> readings = new ArrayList<>();
-        for (Charge charge : order.charges()) {
+        for (Charge charge : call.charges()) {
             Seen last = charge.holder().equals(holder) ? seen.get(id(charge)) : null;
             if (last != null) {
                 long wait = forecast(charge, now);
@@ -145,7 +145,7 @@ final class WaitQueue {
                         null));
             }
         }
-        return new Verdict(charges, new Outcome(false, false, readings));
+        return new DecidedPermit(charges, new Outcome(false, false, readings));
     }
 
     private static String id(Charge charge) {

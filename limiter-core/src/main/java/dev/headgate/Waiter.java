@@ -4,11 +4,11 @@ import dev.headgate.internal.store.Ticker;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** One call that may wait. What changes in it is guarded by the {@link Waitroom}. */
+/** One call that may wait. What changes in it is guarded by the {@link WaitQueues}. */
 final class Waiter {
     private static final int DEFAULT_QUEUE_SIZE = 1_000;
 
-    final Order order;
+    final ResolvedCall call;
     final CompletableFuture<Permit> result = new CompletableFuture<>();
 
     /** Its place among all arrivals, which it keeps if it moves to another queue. */
@@ -28,18 +28,18 @@ final class Waiter {
     /** The store has been asked on its behalf, so the answer and not the clock decides what becomes of it. */
     boolean asking;
 
-    Waiter(Order order, long arrival, long deadline, boolean chosenWait) {
-        this.order = order;
+    Waiter(ResolvedCall call, long arrival, long deadline, boolean chosenWait) {
+        this.call = call;
         this.arrival = arrival;
         this.deadline = deadline;
         this.chosenWait = chosenWait;
     }
 
     boolean waitsFor(Charge charge) {
-        return chosenWait || charge.line().policy().queue().isPresent();
+        return chosenWait || charge.limit().policy().queue().isPresent();
     }
 
     static int queueSize(Charge charge) {
-        return charge.line().policy().queue().map(Policy.Queue::size).orElse(DEFAULT_QUEUE_SIZE);
+        return charge.limit().policy().queue().map(Policy.Queue::size).orElse(DEFAULT_QUEUE_SIZE);
     }
 }

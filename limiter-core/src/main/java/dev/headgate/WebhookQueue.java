@@ -37,7 +37,7 @@ final class WebhookQueue implements AutoCloseable {
     private final WebhookClient client;
     private final Consumer<Duration> pause;
     private final Queue<Alert> backlog = new ArrayBlockingQueue<>(BACKLOG);
-    private final Workers worker = new Workers("headgate-webhook", 1, 1);
+    private final WorkerPool worker = new WorkerPool("headgate-webhook", 1, 1);
     private final CountDownLatch closing = new CountDownLatch(1);
     private final LogPacer overflows = new LogPacer();
     private final LogPacer failures = new LogPacer();

@@ -1,6 +1,6 @@
 package dev.headgate;
 
-import static dev.headgate.internal.adapter.Json.string;
+import static dev.headgate.internal.adapter.JsonText.string;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.net.URI;

@@ -1,7 +1,7 @@
 package dev.headgate.servlet;
 
 import dev.headgate.Cost;
-import dev.headgate.internal.adapter.Json;
+import dev.headgate.internal.adapter.JsonText;
 import dev.headgate.internal.watch.Account;
 import dev.headgate.internal.watch.Console;
 import jakarta.servlet.http.HttpServletRequest;
@@ -88,7 +88,7 @@ final class AdminAccounts {
     private JsonObject change(String what, Found found, String operator, Consumer<Account> change) {
         Account account = found.account;
         String entry = "Admin " + what + " under " + account.policy() + " for " + account.source() + " "
-                + Json.string(account.label()) + ", by " + Json.string(operator);
+                + JsonText.string(account.label()) + ", by " + JsonText.string(operator);
         try {
             change.accept(account);
         } catch (IllegalStateException e) {

@@ -5,7 +5,7 @@ import dev.headgate.Permit;
 import dev.headgate.Policy;
 import dev.headgate.internal.adapter.AnnotatedLimits;
 import dev.headgate.internal.adapter.CallScope;
-import dev.headgate.internal.adapter.DueCall;
+import dev.headgate.internal.adapter.RequiredCall;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.http.HttpServletRequest;
 import java.util.ArrayList;
@@ -59,7 +59,7 @@ final class Charges {
 
     /** The call that this dispatch must be granted before it goes on, or null if there is nothing to pay. */
     @Nullable
-    DueCall due(HttpServletRequest request, HttpRules rules, ServletAnnotations annotations) {
+    RequiredCall due(HttpServletRequest request, HttpRules rules, ServletAnnotations annotations) {
         caller.follow(request);
         DispatcherType type = request.getDispatcherType();
         if (exempt || type == DispatcherType.INCLUDE || type == DispatcherType.ERROR) {
@@ -81,14 +81,14 @@ final class Charges {
         }
         Dispatch dispatch =
                 new Dispatch(rules, method, readings, isPreflight(request, method), List.copyOf(metPolicies));
-        DueCall call = dueToRoutes(dispatch);
+        RequiredCall call = dueToRoutes(dispatch);
         ServletAnnotations.Handler handler =
                 rules.isBeforeAuthentication() ? null : annotations.handler(request, method);
-        return handler == null ? call : DueCall.join(call, dueToServlet(dispatch, handler));
+        return handler == null ? call : RequiredCall.join(call, dueToServlet(dispatch, handler));
     }
 
-    private @Nullable DueCall dueToRoutes(Dispatch dispatch) {
-        DueCall call = null;
+    private @Nullable RequiredCall dueToRoutes(Dispatch dispatch) {
+        RequiredCall call = null;
         // Most readings of a path agree, and a call has room for only so many parts.
         Set<List<Object>> charged = dispatch.readings().size() == 1 ? null : new HashSet<>();
         for (HttpRules.Match match :
@@ -103,21 +103,21 @@ final class Charges {
             }
             if (!dispatch.rules().exempts(policy, dispatch.method(), List.of(match.path()), caller)
                     && (charged == null || charged.add(List.of(policy, match.variables())))) {
-                call = DueCall.join(call, DueCall.to(policy, caller.seeing(match.variables())));
+                call = RequiredCall.join(call, RequiredCall.to(policy, caller.seeing(match.variables())));
             }
         }
         return call;
     }
 
-    private @Nullable DueCall dueToServlet(Dispatch dispatch, ServletAnnotations.Handler handler) {
+    private @Nullable RequiredCall dueToServlet(Dispatch dispatch, ServletAnnotations.Handler handler) {
         if (metHandlers.stream().anyMatch(handler::isSameServlet)) {
             return null;
         }
         metHandlers.add(handler);
         coverWoven(handler);
-        DueCall call = null;
+        RequiredCall call = null;
         for (AnnotatedLimits limits : dispatch.preflight() ? handler.onPreflight() : handler.charged()) {
-            call = DueCall.join(call, limits.call(limiter, caller, policy -> {
+            call = RequiredCall.join(call, limits.call(limiter, caller, policy -> {
                 metPolicies.add(policy.name());
                 return dispatch.metEarlier().contains(policy.name())
                         || dispatch.rules().exempts(policy, dispatch.method(), dispatch.readings(), caller);

@@ -2,7 +2,7 @@ package dev.headgate.servlet;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.headgate.internal.adapter.Json;
+import dev.headgate.internal.adapter.JsonText;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -16,7 +16,7 @@ final class JsonObject {
     private final StringJoiner members = new StringJoiner(",", "{", "}");
 
     JsonObject put(String name, @Nullable Object value) {
-        members.add(Json.string(name) + ":" + text(value));
+        members.add(JsonText.string(name) + ":" + text(value));
         return this;
     }
 
@@ -29,7 +29,7 @@ final class JsonObject {
         }
         return value == null || value instanceof Number || value instanceof Boolean || value instanceof JsonObject
                 ? String.valueOf(value)
-                : Json.string(value.toString());
+                : JsonText.string(value.toString());
     }
 
     void send(HttpServletResponse response, String contentType) throws IOException {

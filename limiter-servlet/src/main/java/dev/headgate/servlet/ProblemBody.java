@@ -6,8 +6,8 @@ import dev.headgate.HttpSettings;
 import dev.headgate.Limit;
 import dev.headgate.Permit;
 import dev.headgate.Usage;
-import dev.headgate.internal.adapter.Json;
-import dev.headgate.internal.adapter.Waits;
+import dev.headgate.internal.adapter.JsonText;
+import dev.headgate.internal.adapter.WaitText;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
@@ -31,7 +31,7 @@ final class ProblemBody implements RefusalWriter {
     }
 
     private static String link(String name, Optional<URI> url) {
-        return url.map(uri -> ",\"" + name + "\":" + Json.string(uri.toASCIIString()))
+        return url.map(uri -> ",\"" + name + "\":" + JsonText.string(uri.toASCIIString()))
                 .orElse("");
     }
 
@@ -46,10 +46,13 @@ final class ProblemBody implements RefusalWriter {
             return;
         }
         Usage tightest = refused.tightest().orElse(violated.get(0));
-        String names = violated.stream().map(usage -> Json.string(usage.name())).collect(joining(","));
+        String names =
+                violated.stream().map(usage -> JsonText.string(usage.name())).collect(joining(","));
         Instant reset = Instant.ofEpochSecond(RateLimitHeaders.epochSeconds(tightest.resetsAt()));
         String members = ",\"violated-policies\":[" + names + "]"
-                + tightest.plan().map(plan -> ",\"plan\":" + Json.string(plan)).orElse("") + retryAfter
+                + tightest.plan()
+                        .map(plan -> ",\"plan\":" + JsonText.string(plan))
+                        .orElse("") + retryAfter
                 + (wait.isPresent() && !tightest.limit().isConcurrent() ? ",\"resets-at\":\"" + reset + '"' : "")
                 + docsLink + upgradeLink;
         send(response, QUOTA_EXCEEDED, "Too Many Requests", detail(tightest, wait), members);
@@ -71,7 +74,7 @@ final class ProblemBody implements RefusalWriter {
         return "This request would exceed " + limit
                 + (usage.limit().isConcurrent()
                         ? ". Try again when an earlier one has ended."
-                        : ". Try again in " + Waits.inWords(Duration.ofSeconds(waitSeconds.get())) + ".");
+                        : ". Try again in " + WaitText.inWords(Duration.ofSeconds(waitSeconds.get())) + ".");
     }
 
     /** Without the options that follow in brackets, such as the algorithm, which mean nothing to a customer. */
@@ -87,7 +90,7 @@ final class ProblemBody implements RefusalWriter {
     private static void send(HttpServletResponse response, String type, String title, String detail, String members)
             throws IOException {
         String json = "{\"type\":\"" + type + "\",\"title\":\"" + title + "\",\"status\":" + response.getStatus()
-                + ",\"detail\":" + Json.string(detail) + members + "}\n";
+                + ",\"detail\":" + JsonText.string(detail) + members + "}\n";
         byte[] body = json.getBytes(StandardCharsets.US_ASCII);
         response.setContentType("application/problem+json");
         response.setContentLength(body.length);

@@ -5,7 +5,7 @@ import dev.headgate.Permit;
 import dev.headgate.RateLimitExceededException;
 import dev.headgate.RateLimited;
 import dev.headgate.internal.adapter.CallScope;
-import dev.headgate.internal.adapter.DueCall;
+import dev.headgate.internal.adapter.RequiredCall;
 import jakarta.servlet.Filter;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.FilterConfig;
@@ -136,7 +136,7 @@ public final class RateLimitFilter implements Filter {
         boolean threw = true;
         try {
             Charges charges = admission.charges();
-            DueCall due = charges.due(request, rules, annotations);
+            RequiredCall due = charges.due(request, rules, annotations);
             if (due == null || admit(due, request, response, admission, rules)) {
                 charges.scope().paidWith(admission.permit());
                 try (CallScope.Entry entry = charges.scope().enter()) {
@@ -156,7 +156,11 @@ public final class RateLimitFilter implements Filter {
 
     /** Whether the request goes on in this dispatch. If not, it has been refused or suspended. */
     private boolean admit(
-            DueCall due, HttpServletRequest request, HttpServletResponse response, Admission admission, HttpRules rules)
+            RequiredCall due,
+            HttpServletRequest request,
+            HttpServletResponse response,
+            Admission admission,
+            HttpRules rules)
             throws IOException {
         Permit permit;
         if (!due.mayWait()) {

@@ -2,7 +2,7 @@ package dev.headgate.servlet;
 
 import dev.headgate.Limiter;
 import dev.headgate.Permit;
-import dev.headgate.internal.adapter.DueCall;
+import dev.headgate.internal.adapter.RequiredCall;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
@@ -55,7 +55,7 @@ final class Waiting {
     }
 
     /** Waits on this thread, unless too many do: then the call is decided at once. */
-    Permit block(DueCall due, Limiter limiter) {
+    Permit block(RequiredCall due, Limiter limiter) {
         if (!blockable.tryAcquire()) {
             return limiter.tryAcquire(due.call());
         }

@@ -79,8 +79,8 @@ final class WebConfiguration {
     @ConditionalOnClass(HandlerExceptionResolver.class)
     static final class Mvc {
         @Bean
-        RefusalPassage headgateRefusalPassage(ApplicationContext context) {
-            return new RefusalPassage(context);
+        RefusalRethrower headgateRefusalPassage(ApplicationContext context) {
+            return new RefusalRethrower(context);
         }
     }
 }

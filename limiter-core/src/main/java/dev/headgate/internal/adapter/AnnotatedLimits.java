@@ -15,7 +15,7 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The {@link RateLimited} annotations that apply to one method, as a {@link DueCall}.
+ * The {@link RateLimited} annotations that apply to one method, as a {@link RequiredCall}.
  *
  * <p>All reflection happens when an instance is made, so keep it. It is safe to share between threads and limiters,
  * and follows a limiter's rules when they change. Whatever cannot work throws an {@link IllegalStateException} that
@@ -128,16 +128,16 @@ public final class AnnotatedLimits {
     }
 
     /** One all-or-nothing call to the handler's limits, or null if it has none. */
-    public @Nullable DueCall call(Limiter limiter, Caller caller) {
+    public @Nullable RequiredCall call(Limiter limiter, Caller caller) {
         return call(limiter, caller, policy -> false);
     }
 
     /** As {@link #call(Limiter, Caller)}, without the policies that this caller is exempt from. */
-    public @Nullable DueCall call(Limiter limiter, Caller caller, Predicate<Policy> exempt) {
-        DueCall call = null;
+    public @Nullable RequiredCall call(Limiter limiter, Caller caller, Predicate<Policy> exempt) {
+        RequiredCall call = null;
         for (BoundLimit limit : boundTo(limiter)) {
             if (!exempt.test(limit.policy())) {
-                call = DueCall.join(call, limit.due(caller));
+                call = RequiredCall.join(call, limit.due(caller));
             }
         }
         return call;

@@ -60,13 +60,13 @@ final class BoundLimit {
         return false;
     }
 
-    DueCall due(Caller caller) {
+    RequiredCall due(Caller caller) {
         Call call = Call.to(policy, caller);
         Cost cost = declared.cost();
         if (cost != null) {
             call = call.withCost(cost);
         }
-        return DueCall.of(call, policy, declared.maxWait());
+        return RequiredCall.of(call, policy, declared.maxWait());
     }
 
     /** Whether this limit and the other, each with its call's arguments, charge the same counter. */

@@ -80,7 +80,7 @@ final class CallFrame {
             below.calledSuper = true;
             frame.override = below;
         }
-        DueCall call = frame.unpaid(method);
+        RequiredCall call = frame.unpaid(method);
         if (call != null) {
             frame.permit = frame.acquire(limiter, call);
         }
@@ -126,13 +126,13 @@ final class CallFrame {
                 && (method.overrides(callee) || (proxy && method.isSameAs(callee)));
     }
 
-    private @Nullable DueCall unpaid(LimitedMethod called) {
+    private @Nullable RequiredCall unpaid(LimitedMethod called) {
         Caller request = scope == null ? NOBODY : scope.caller();
-        DueCall call = null;
+        RequiredCall call = null;
         for (int i = 0; i < limits.size(); i++) {
             BoundLimit limit = limits.get(i);
             if (!paidByOverride(limit) && (scope == null || !scope.covers(limit, called))) {
-                call = DueCall.join(call, limit.due(new MethodCaller(request, called, limit, arguments)));
+                call = RequiredCall.join(call, limit.due(new MethodCaller(request, called, limit, arguments)));
             }
         }
         return call;
@@ -149,7 +149,7 @@ final class CallFrame {
         return false;
     }
 
-    private Permit acquire(Limiter limiter, DueCall call) {
+    private Permit acquire(Limiter limiter, RequiredCall call) {
         Permit permit = call.acquire(limiter);
         if (scope != null) {
             try {

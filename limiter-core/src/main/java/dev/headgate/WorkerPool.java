@@ -8,10 +8,10 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 
 /** A bounded pool of daemon threads for the application's code. It has no thread while it has no work. */
-final class Workers implements Executor, AutoCloseable {
+final class WorkerPool implements Executor, AutoCloseable {
     private final ThreadPoolExecutor pool;
 
-    Workers(String name, int threads, int backlog) {
+    WorkerPool(String name, int threads, int backlog) {
         pool = new ThreadPoolExecutor(
                 threads, threads, 5, TimeUnit.SECONDS, new LinkedBlockingQueue<>(backlog), task -> {
                     Thread thread = new Thread(null, task, name, 0, false);

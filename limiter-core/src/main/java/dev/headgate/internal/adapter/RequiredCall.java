@@ -15,27 +15,28 @@ import org.jspecify.annotations.Nullable;
  * @param mayWait whether asking for it can take longer than a decision does
  * @param maxWait what an annotation puts in place of the policies' {@code max-wait}, if any does
  */
-public record DueCall(Call call, boolean mayWait, @Nullable Duration maxWait) {
+public record RequiredCall(
+        Call call, boolean mayWait, @Nullable Duration maxWait) {
     /** A call that waits as its policy says. */
-    public static DueCall to(Policy policy, Caller caller) {
+    public static RequiredCall to(Policy policy, Caller caller) {
         return of(Call.to(policy, caller), policy, null);
     }
 
-    static DueCall of(Call call, Policy policy, @Nullable Duration maxWait) {
+    static RequiredCall of(Call call, Policy policy, @Nullable Duration maxWait) {
         if (policy.mode() == Policy.Mode.SHADOW) {
-            return new DueCall(call, false, null);
+            return new RequiredCall(call, false, null);
         }
         boolean delays = policy.queue().isPresent() || policy.slowDown().isPresent();
-        return new DueCall(call, delays || maxWait != null, maxWait);
+        return new RequiredCall(call, delays || maxWait != null, maxWait);
     }
 
     /** Both as one call, with the shorter wait. Null stands for no call. */
-    public static @Nullable DueCall join(@Nullable DueCall some, @Nullable DueCall more) {
+    public static @Nullable RequiredCall join(@Nullable RequiredCall some, @Nullable RequiredCall more) {
         if (some == null || more == null) {
             return some == null ? more : some;
         }
         boolean shorter = some.maxWait == null || (more.maxWait != null && more.maxWait.compareTo(some.maxWait) < 0);
-        return new DueCall(
+        return new RequiredCall(
                 some.call.and(more.call), some.mayWait || more.mayWait, shorter ? more.maxWait : some.maxWait);
     }
 

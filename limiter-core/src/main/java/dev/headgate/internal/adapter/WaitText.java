@@ -3,8 +3,8 @@ package dev.headgate.internal.adapter;
 import java.time.Duration;
 
 /** Says to a person how long to wait. */
-public final class Waits {
-    private Waits() {}
+public final class WaitText {
+    private WaitText() {}
 
     /** Rounded up to the largest unit that it holds at least two of. */
     public static String inWords(Duration wait) {

@@ -5,15 +5,15 @@ import java.util.Map;
 import java.util.regex.Pattern;
 
 /** Finds what one call costs a policy in each unit: what the call says, else what the policy says. */
-final class CostReader {
+final class CostExtractor {
     private static final Pattern DECIMAL = Pattern.compile("[0-9]{1,20}(?:\\.[0-9]{1,20})?");
 
     private final Map<String, CostRule> rules;
-    private final SourceReader reader;
+    private final SourceExtractor extractor;
 
-    CostReader(Map<String, CostRule> rules, SourceReader reader) {
+    CostExtractor(Map<String, CostRule> rules, SourceExtractor extractor) {
         this.rules = rules;
-        this.reader = reader;
+        this.extractor = extractor;
     }
 
     /** The stored quantity, or {@link Cost#UNSTATED} if nobody has said. */
@@ -28,7 +28,7 @@ final class CostReader {
             if (source == null) {
                 return rule.stored();
             }
-            Object value = reader.first(source, part.caller());
+            Object value = extractor.first(source, part.caller());
             if (value != null && !(value instanceof Cost cost && cost.stored(unit) == Cost.UNSTATED)) {
                 return stored(unit, value, source);
             }

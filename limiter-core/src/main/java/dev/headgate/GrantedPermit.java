@@ -17,29 +17,30 @@ import org.jspecify.annotations.Nullable;
  * <p>Each charge is adjusted at most once, by whichever comes first of a settlement that names its unit, a refund, and a
  * status that its policy refunds. What to adjust is decided under the lock, and sent to the store outside it.
  */
-final class Grant extends Verdict {
-    private final Ledger ledger;
-    private final Rulebook rulebook;
+final class GrantedPermit extends DecidedPermit {
+    private final PermitIssuer issuer;
+    private final CompiledRules rules;
     private final HeldSlots.@Nullable Holding slots;
-    private final List<CompletableFuture<Verdict>> shadows;
+    private final List<CompletableFuture<DecidedPermit>> shadows;
 
     private @Nullable BitSet adjusted;
     private boolean settled;
     private boolean finished;
 
-    Grant(Ledger ledger, Order order, Outcome outcome, List<CompletableFuture<Verdict>> shadows) {
-        super(order.charges(), outcome);
-        this.ledger = ledger;
-        this.rulebook = order.rulebook();
+    GrantedPermit(
+            PermitIssuer issuer, ResolvedCall call, Outcome outcome, List<CompletableFuture<DecidedPermit>> shadows) {
+        super(call.charges(), outcome);
+        this.issuer = issuer;
+        this.rules = call.rules();
         this.shadows = shadows;
-        this.slots = ledger.hold(charges, outcome);
+        this.slots = issuer.hold(charges, outcome);
     }
 
     @Override
     public void settle(Cost actual) {
-        rulebook.checkUnits(actual);
+        rules.checkUnits(actual);
         if (beginSettlement()) {
-            adjust(charge -> actual.stored(charge.line().limit().unit()));
+            adjust(charge -> actual.stored(charge.limit().definition().unit()));
             tellShadows(shadow -> shadow.settle(actual));
         }
     }
@@ -56,7 +57,7 @@ final class Grant extends Verdict {
     @Override
     public void finish(int status) {
         if (beginFinish()) {
-            adjust(charge -> charge.line().policy().refunds(status) ? 0 : Cost.UNSTATED);
+            adjust(charge -> charge.limit().policy().refunds(status) ? 0 : Cost.UNSTATED);
             tellShadows(shadow -> shadow.finish(status));
         }
         close();
@@ -87,7 +88,9 @@ final class Grant extends Verdict {
         List<Charge> changes = null;
         for (int i = 0; i < charges.size(); i++) {
             Charge charge = charges.get(i);
-            long real = charge.isSlot() || Lines.isPause(charge.line()) ? Cost.UNSTATED : realCost.applyAsLong(charge);
+            long real = charge.isSlot() || LimitCompiler.isPause(charge.limit())
+                    ? Cost.UNSTATED
+                    : realCost.applyAsLong(charge);
             Step change = real != Cost.UNSTATED && claim(i)
                     ? change(charge.step(), real, reading(i).receipt())
                     : null;
@@ -97,7 +100,7 @@ final class Grant extends Verdict {
             }
         }
         if (changes != null) {
-            ledger.adjustLater(changes);
+            issuer.adjustLater(changes);
         }
     }
 
@@ -122,8 +125,8 @@ final class Grant extends Verdict {
     /** Each action becomes part of the shadow's future, so that they run in order once Redis has answered. */
     private void tellShadows(Consumer<Permit> action) {
         for (int i = 0; i < shadows.size(); i++) {
-            CompletableFuture<Verdict> next = new CompletableFuture<>();
-            CompletableFuture<Verdict> previous;
+            CompletableFuture<DecidedPermit> next = new CompletableFuture<>();
+            CompletableFuture<DecidedPermit> previous;
             synchronized (this) {
                 previous = shadows.set(i, next);
             }

@@ -24,13 +24,13 @@ import org.springframework.web.servlet.ModelAndView;
  * Throws a refusal on to the filter, past any {@code @ExceptionHandler} that would catch it only because it catches
  * everything. A handler that asks for it by type, or for what it is wrapped in, still gets it.
  */
-final class RefusalPassage implements HandlerExceptionResolver, Ordered {
+final class RefusalRethrower implements HandlerExceptionResolver, Ordered {
     private static final int MAX_CAUSES = 32;
 
     private final SingletonSupplier<List<ControllerAdviceBean>> advice;
     private final Map<Class<?>, ExceptionHandlerMethodResolver> handlers = new ConcurrentHashMap<>();
 
-    RefusalPassage(ApplicationContext context) {
+    RefusalRethrower(ApplicationContext context) {
         this.advice = SingletonSupplier.of(() -> ControllerAdviceBean.findAnnotatedBeans(context));
     }
 

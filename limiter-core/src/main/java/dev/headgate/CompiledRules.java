@@ -14,14 +14,14 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One version of a limiter's rules, ready to be applied. */
-final class Rulebook {
+final class CompiledRules {
     private static final Logger LOG = LoggerFactory.getLogger(Limiter.class);
     private static final int MAX_UNHELD_POLICIES = 10_000;
 
-    private final Rules rules;
-    private final SourceReader reader;
-    private final Map<String, Tariff> held = new HashMap<>();
-    private final Cache<Policy, Tariff> unheld = Caffeine.newBuilder()
+    private final Rules definition;
+    private final SourceExtractor extractor;
+    private final Map<String, CompiledPolicy> held = new HashMap<>();
+    private final Cache<Policy, CompiledPolicy> unheld = Caffeine.newBuilder()
             .maximumSize(MAX_UNHELD_POLICIES)
             .executor(Runnable::run)
             .build();
@@ -32,23 +32,25 @@ final class Rulebook {
     /** A request that matched a policy just before a reload must still be charged to that policy's counters. */
     private final Set<Policy> everHeld;
 
-    Rulebook(Rules rules, SourceReader reader) {
+    CompiledRules(Rules definition, SourceExtractor extractor) {
         this(
-                rules,
-                reader,
+                definition,
+                extractor,
                 ConcurrentHashMap.newKeySet(),
                 Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>())));
     }
 
-    private Rulebook(Rules rules, SourceReader reader, Set<String> units, Set<Policy> everHeld) {
-        this.rules = rules;
-        this.reader = reader;
+    private CompiledRules(Rules definition, SourceExtractor extractor, Set<String> units, Set<Policy> everHeld) {
+        this.definition = definition;
+        this.extractor = extractor;
         this.units = units;
         this.everHeld = everHeld;
         units.add(Units.REQUESTS);
-        everHeld.addAll(rules.policies());
-        rules.policies().forEach(policy -> held.put(policy.name(), compile(policy)));
-        rules.policies().stream().filter(policy -> !policy.match().isEmpty()).forEach(Rulebook::warnOfUnpricedUnits);
+        everHeld.addAll(definition.policies());
+        definition.policies().forEach(policy -> held.put(policy.name(), compile(policy)));
+        definition.policies().stream()
+                .filter(policy -> !policy.match().isEmpty())
+                .forEach(CompiledRules::warnOfUnpricedUnits);
     }
 
     /** "5 attempts/15m" reads like a limit on requests, and would let them all through. */
@@ -66,54 +68,54 @@ final class Rulebook {
                         unit));
     }
 
-    Rulebook next(Rules changed) {
-        return new Rulebook(changed, reader, units, everHeld);
+    CompiledRules next(Rules changed) {
+        return new CompiledRules(changed, extractor, units, everHeld);
     }
 
-    private Tariff compile(Policy policy) {
-        reader.check(policy);
+    private CompiledPolicy compile(Policy policy) {
+        extractor.check(policy);
         policy.limits().values().forEach(limit -> units.add(limit.unit()));
         Stream.concat(policy.plans().values().stream(), policy.customers().values().stream())
                 .flatMap(plan -> plan.limits().values().stream())
                 .forEach(limit -> units.add(limit.unit()));
         units.addAll(policy.costs().keySet());
-        return new Tariff(policy, everHeld.contains(policy), rules, reader);
+        return new CompiledPolicy(policy, everHeld.contains(policy), definition, extractor);
     }
 
-    Rules rules() {
-        return rules;
+    Rules definition() {
+        return definition;
     }
 
-    Tariff tariff(String name) {
-        Tariff tariff = held.get(name);
-        if (tariff == null) {
+    CompiledPolicy compiled(String name) {
+        CompiledPolicy compiled = held.get(name);
+        if (compiled == null) {
             throw new IllegalArgumentException("unknown policy " + Spelling.quote(name)
                     + (held.isEmpty()
                             ? "; the limiter has none"
                             : Spelling.suggest(name, new TreeSet<>(held.keySet()))));
         }
-        return tariff;
+        return compiled;
     }
 
-    Tariff tariff(Policy policy) {
-        Tariff tariff = held.get(policy.name());
-        if (tariff != null && tariff.policy().equals(policy)) {
-            return tariff;
+    CompiledPolicy compiled(Policy policy) {
+        CompiledPolicy compiled = held.get(policy.name());
+        if (compiled != null && compiled.policy().equals(policy)) {
+            return compiled;
         }
         return unheld.get(policy, this::compile);
     }
 
-    /** As {@link #tariff(Policy)}, but a policy that a reload has replaced gives way to its successor. */
-    Tariff inForce(Policy policy) {
-        Tariff successor = held.get(policy.name());
-        return successor != null && everHeld.contains(policy) ? successor : tariff(policy);
+    /** As {@link #compiled(Policy)}, but a policy that a reload has replaced gives way to its successor. */
+    CompiledPolicy inForce(Policy policy) {
+        CompiledPolicy successor = held.get(policy.name());
+        return successor != null && everHeld.contains(policy) ? successor : compiled(policy);
     }
 
-    Tariff tariff(Call.Part part) {
+    CompiledPolicy compiled(Call.Part part) {
         Policy policy = part.policy();
-        Tariff tariff = policy == null ? tariff(part.name()) : tariff(policy);
+        CompiledPolicy compiled = policy == null ? compiled(part.name()) : compiled(policy);
         checkUnits(part.cost());
-        return tariff;
+        return compiled;
     }
 
     void checkUnits(Cost cost) {

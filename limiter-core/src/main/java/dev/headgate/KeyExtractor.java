@@ -11,19 +11,19 @@ import org.jspecify.annotations.Nullable;
  * Finds whom one policy counts. A caller who has none of the key's sources is counted by address, and one with no
  * address shares a counter with all the others, so leaving something out never escapes a limit.
  */
-final class KeyReader {
+final class KeyExtractor {
     private static final KeyExpression FALLBACK = KeyExpression.parse("ip | global");
 
     private final List<List<Source>> alternatives;
     private final List<String> sources;
     private final List<Boolean> open;
     private final boolean single;
-    private final SourceReader reader;
+    private final SourceExtractor extractor;
     private final int ipv6Prefix;
     private final boolean globalFirst;
     private final boolean ipFirst;
 
-    KeyReader(KeyExpression key, SourceReader reader, int ipv6Prefix) {
+    KeyExtractor(KeyExpression key, SourceExtractor extractor, int ipv6Prefix) {
         this.alternatives = Stream.concat(key.alternatives().stream(), FALLBACK.alternatives().stream())
                 .distinct()
                 .toList();
@@ -32,7 +32,7 @@ final class KeyReader {
                 .toList();
         this.open = sources.stream().map(Source.BARE::contains).toList();
         this.single = key.alternatives().size() == 1;
-        this.reader = reader;
+        this.extractor = extractor;
         this.ipv6Prefix = ipv6Prefix;
         this.globalFirst = sources.get(0).equals("global");
         this.ipFirst = sources.get(0).equals("ip");
@@ -77,7 +77,7 @@ final class KeyReader {
         List<String> values = List.of(key.split(" \\+ ", alternatives.get(index).size()));
         String value = values.size() == 1
                 ? key
-                : values.stream().map(KeyReader::framed).collect(joining());
+                : values.stream().map(KeyExtractor::framed).collect(joining());
         return index == 0 ? identify(value) : Identity.of(index, value, open.get(index));
     }
 
@@ -97,11 +97,11 @@ final class KeyReader {
 
     private @Nullable String read(List<Source> joined, Caller caller) {
         if (joined.size() == 1) {
-            return reader.text(joined.get(0), caller);
+            return extractor.text(joined.get(0), caller);
         }
         StringBuilder value = new StringBuilder();
         for (Source source : joined) {
-            String text = reader.text(source, caller);
+            String text = extractor.text(source, caller);
             if (text == null) {
                 return null;
             }

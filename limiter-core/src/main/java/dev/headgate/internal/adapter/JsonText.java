@@ -3,8 +3,8 @@ package dev.headgate.internal.adapter;
 import java.util.HexFormat;
 
 /** Puts text into the few JSON bodies that Headgate writes, all of which have a fixed shape. */
-public final class Json {
-    private Json() {}
+public final class JsonText {
+    private JsonText() {}
 
     /** A JSON string in ASCII, which reads the same whatever charset has been declared. */
     public static String string(String text) {

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * <p>It stands between the client and the application's subscriber, so it works for any kind of body: closing a stream
  * cancels the subscription. The subscriber gets one last signal, and never during another.
  */
-final class HeldBody<T extends @Nullable Object> implements BodySubscriber<T> {
+final class SlotHoldingBody<T extends @Nullable Object> implements BodySubscriber<T> {
     private final BodySubscriber<T> subscriber;
     private final Executor executor;
     private final Permit permit;
@@ -28,19 +28,19 @@ final class HeldBody<T extends @Nullable Object> implements BodySubscriber<T> {
     private int signalling;
     private @Nullable Runnable lastSignal;
 
-    private HeldBody(BodySubscriber<T> subscriber, Executor executor, Permit permit) {
+    private SlotHoldingBody(BodySubscriber<T> subscriber, Executor executor, Permit permit) {
         this.subscriber = subscriber;
         this.executor = executor;
         this.permit = permit;
     }
 
-    static <T extends @Nullable Object> HeldBody<T> of(BodySubscriber<T> subscriber, GateAttempt attempt) {
-        Outbound outbound = attempt.passage.outbound;
-        HeldBody<T> body = new HeldBody<>(subscriber, outbound.executor(), attempt.keepOpen());
+    static <T extends @Nullable Object> SlotHoldingBody<T> of(BodySubscriber<T> subscriber, GateAttempt attempt) {
+        GateContext context = attempt.settings.context;
+        SlotHoldingBody<T> body = new SlotHoldingBody<>(subscriber, context.executor(), attempt.keepOpen());
         attempt.onAbort(() -> body.cutOff(new IOException("the attempt was given up")));
-        long left = attempt.passage.untilDeadline();
-        if (left != Passage.FOREVER) {
-            Ticker.Scheduled deadline = outbound.ticker()
+        long left = attempt.settings.untilDeadline();
+        if (left != GateCallSettings.FOREVER) {
+            Ticker.Scheduled deadline = context.ticker()
                     .schedule(left, () -> body.cutOff(new HttpTimeoutException("the call's deadline passed")));
             Futures.onSuccess(body.released, now -> deadline.cancel());
         }

@@ -7,29 +7,30 @@ import org.jspecify.annotations.Nullable;
 /**
  * One caller's counters under one policy.
  *
- * <p>A plan often comes from the request, which an operator does not have, so a tab keeps the limits that its call was
+ * <p>A plan often comes from the request, which an operator does not have, so an account keeps the limits that its call was
  * charged to. Once the rules have changed it finds them again by the plan's name.
  */
-final class Tab implements Account {
+final class CallerAccount implements Account {
     private static final int ID_LENGTH = 32;
 
     private final Engine engine;
     private final Policy policy;
     private final Identity who;
-    private final List<Line> lines;
+    private final List<CompiledLimit> limits;
 
     /** Set if the identity has given up its long value, from which the label is made. */
     private final @Nullable String label;
 
-    Tab(Engine engine, Policy policy, Identity who, List<Line> lines) {
-        this(engine, policy, who, lines, null);
+    CallerAccount(Engine engine, Policy policy, Identity who, List<CompiledLimit> limits) {
+        this(engine, policy, who, limits, null);
     }
 
-    private Tab(Engine engine, Policy policy, Identity who, List<Line> lines, @Nullable String label) {
+    private CallerAccount(
+            Engine engine, Policy policy, Identity who, List<CompiledLimit> limits, @Nullable String label) {
         this.engine = engine;
         this.policy = policy;
         this.who = who;
-        this.lines = lines;
+        this.limits = limits;
         this.label = label;
     }
 
@@ -45,7 +46,8 @@ final class Tab implements Account {
         }
         // The key of a long value is its digest, so the label needs no second one.
         String masked = who.open() ? who.key() : who.key().substring(0, Identity.MASKED_LENGTH);
-        return new Tab(engine, policy, new Identity(who.source(), who.key(), who.key(), who.open()), lines, masked);
+        return new CallerAccount(
+                engine, policy, new Identity(who.source(), who.key(), who.key(), who.open()), limits, masked);
     }
 
     @Override
@@ -61,7 +63,7 @@ final class Tab implements Account {
 
     @Override
     public String source() {
-        return engine.rulebook().tariff(policy).keys().sources().get(who.source());
+        return engine.rules().compiled(policy).keys().sources().get(who.source());
     }
 
     @Override
@@ -71,32 +73,33 @@ final class Tab implements Account {
 
     @Override
     public Balance balance() {
-        Verdict seen = engine.accounts().look(looks(false));
+        DecidedPermit seen = engine.accounts().peek(peeks(false));
         return new Balance(seen.limits(), seen.degraded());
     }
 
     @Override
     public void reset() {
-        engine.accounts().reset(looks(true));
+        engine.accounts().reset(peeks(true));
     }
 
     @Override
     public void grant(Cost extra) {
-        engine.accounts().grant(looks(false), extra);
+        engine.accounts().grant(peeks(false), extra);
     }
 
-    private List<Charge> looks(boolean ofEveryPlan) {
-        Tariff tariff = engine.open().inForce(policy);
-        int source = tariff.keys().sources().indexOf(source());
+    private List<Charge> peeks(boolean ofEveryPlan) {
+        CompiledPolicy compiled = engine.open().inForce(policy);
+        int source = compiled.keys().sources().indexOf(source());
         if (source < 0) {
             throw new IllegalArgumentException("the policy " + policy.name() + " no longer counts by " + source());
         }
         Identity now = new Identity(source, who.value(), who.key(), who.open());
-        return tariff.looks(now, tariff.policy().equals(policy) ? lines : tariff.lines(now, plan()), ofEveryPlan);
+        return compiled.peeks(
+                now, compiled.policy().equals(policy) ? limits : compiled.limits(now, plan()), ofEveryPlan);
     }
 
     private Plan plan() {
-        String name = lines.isEmpty() ? null : lines.get(0).plan();
+        String name = limits.isEmpty() ? null : limits.get(0).plan();
         return name == null ? Plan.standard() : Plan.named(name);
     }
 }

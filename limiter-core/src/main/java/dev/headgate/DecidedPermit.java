@@ -10,9 +10,9 @@ import java.util.List;
 import java.util.Optional;
 
 /** A store's answer to a call's charges, read as a permit that has nothing to give back. */
-class Verdict implements Permit {
-    static final Verdict UNLIMITED = new Verdict(List.of(), new Outcome(true, false, List.of()));
-    static final Verdict UNAVAILABLE = new Verdict(List.of(), new Outcome(false, false, List.of()));
+class DecidedPermit implements Permit {
+    static final DecidedPermit UNLIMITED = new DecidedPermit(List.of(), new Outcome(true, false, List.of()));
+    static final DecidedPermit UNAVAILABLE = new DecidedPermit(List.of(), new Outcome(false, false, List.of()));
 
     /** Nobody knows when Redis will be back, so a call that is denied for want of it is told to look again soon. */
     private static final long OUTAGE_RETRY_MICROS = 1_000_000;
@@ -20,7 +20,7 @@ class Verdict implements Permit {
     final List<Charge> charges;
     final Outcome outcome;
 
-    Verdict(List<Charge> charges, Outcome outcome) {
+    DecidedPermit(List<Charge> charges, Outcome outcome) {
         this.charges = charges;
         this.outcome = outcome;
     }

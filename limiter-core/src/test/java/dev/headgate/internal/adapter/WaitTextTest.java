@@ -6,7 +6,7 @@ import java.time.Duration;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class WaitsTest {
+class WaitTextTest {
     @ParameterizedTest
     @CsvSource({
         "PT0.0001S, 1 ms",
@@ -19,6 +19,6 @@ class WaitsTest {
         "P6DT1S, 7 days"
     })
     void aWaitIsRoundedUp(Duration wait, String words) {
-        assertThat(Waits.inWords(wait)).isEqualTo(words);
+        assertThat(WaitText.inWords(wait)).isEqualTo(words);
     }
 }

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * <p>The series that it spells names counters in Redis, and is part of their format: {@code policy:limit:shape}, then
  * {@code :unit} unless that is requests. The shape is the arithmetic and the window, and never the amount.
  */
-final class Lines {
+final class LimitCompiler {
     private static final Limit PAUSE = Limit.parse("1000/s burst 1");
 
     private final Policy policy;
@@ -23,7 +23,7 @@ final class Lines {
     private final ZoneId zone;
 
     /** A policy that the limiter does not hold has a mark on its counters that no name can have. */
-    Lines(Policy policy, boolean held, List<String> sources, ZoneId zone) {
+    LimitCompiler(Policy policy, boolean held, List<String> sources, ZoneId zone) {
         this.policy = policy;
         this.owner = held ? policy.name() : "@" + policy.name();
         this.sources = sources;
@@ -31,8 +31,8 @@ final class Lines {
     }
 
     /** The policy's limits under a plan that has all of its overrides and its billing day. */
-    List<Line> of(Plan plan) {
-        List<Line> lines = new ArrayList<>();
+    List<CompiledLimit> of(Plan plan) {
+        List<CompiledLimit> limits = new ArrayList<>();
         policy.limits().forEach((name, base) -> {
             Limit override = plan.limits().get(name);
             if (override != null) {
@@ -40,29 +40,29 @@ final class Lines {
             }
             Limit limit = override == null ? base : override.overriding(base);
             if (!limit.isUnlimited()) {
-                lines.add(line(name, limit, plan));
+                limits.add(compile(name, limit, plan));
             }
         });
-        return List.copyOf(lines);
+        return List.copyOf(limits);
     }
 
     /**
      * What holds a key's gates while its upstream has asked for a pause. A bucket that drains one a millisecond is a
      * timer on the store's own clock: a pause fills it with its length, and an attempt passes once it is empty.
      */
-    Line pause() {
+    CompiledLimit pause() {
         Meter.Builder meter = Meter.of(owner + ":!pause", Meter.Kind.BUCKET, PAUSE.amount(), Window.SECOND)
                 .capacity(PAUSE.burst())
                 .exact(true);
-        return new Line(policy, null, policy.name(), PAUSE, 0, meters(meter, PAUSE, 1), List.of(), List.of());
+        return new CompiledLimit(policy, null, policy.name(), PAUSE, 0, meters(meter, PAUSE, 1), List.of(), List.of());
     }
 
     @SuppressWarnings("ReferenceEquality") // A policy may have an equal limit of its own.
-    static boolean isPause(Line line) {
-        return line.limit() == PAUSE;
+    static boolean isPause(CompiledLimit compiled) {
+        return compiled.definition() == PAUSE;
     }
 
-    private Line line(String name, Limit limit, Plan plan) {
+    private CompiledLimit compile(String name, Limit limit, Plan plan) {
         String series = owner + ":" + name + ":" + shape(limit);
         int day = plan.billingDay().orElse(policy.billingDay());
         long window = limit.isConcurrent()
@@ -74,7 +74,7 @@ final class Lines {
                 .fallback(Meter.Fallback.valueOf(policy.onOutage().name()));
         boolean warns = limit.warnAtUsed() > 0;
         boolean isQuota = !limit.isConcurrent() && window >= Window.HOUR;
-        return new Line(
+        return new CompiledLimit(
                 policy,
                 plan.name().orElse(null),
                 name.isEmpty() ? policy.name() : policy.name() + "." + name,

@@ -19,28 +19,28 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>One lock guards the bookkeeping. The store is asked, and results are completed, outside it.
  */
-final class Waitroom {
+final class WaitQueues {
     /** Other nodes free slots and reset counters without telling this one, so a head looks at least this often. */
     private static final long MAX_POLL_MICROS = 1_000_000;
 
     private static final long FIRST_POLL_MICROS = 10_000;
 
-    private final Ledger ledger;
+    private final PermitIssuer issuer;
     private final Ticker ticker;
     private final boolean shared;
-    private final Semaphore seats;
-    private final Handover handover;
+    private final Semaphore places;
+    private final PermitDelivery delivery;
     private final Map<Charge.Holder, WaitQueue> queues = new ConcurrentHashMap<>();
     private final Map<String, Integer> lengths = new ConcurrentHashMap<>();
     private long arrivals;
     private boolean closed;
 
-    Waitroom(Ledger ledger, Ticker ticker, boolean shared, int capacity) {
-        this.ledger = ledger;
+    WaitQueues(PermitIssuer issuer, Ticker ticker, boolean shared, int capacity) {
+        this.issuer = issuer;
         this.ticker = ticker;
         this.shared = shared;
-        this.seats = new Semaphore(capacity);
-        this.handover = new Handover(ticker, seats);
+        this.places = new Semaphore(capacity);
+        this.delivery = new PermitDelivery(ticker, places);
     }
 
     /** Whether no call is in a queue. */
@@ -59,40 +59,40 @@ final class Waitroom {
 
     /** The refusal of a call that will not wait and would pass others that do, else null. */
     @Nullable
-    Verdict refusalBehindQueue(Order order) {
-        if (queues.isEmpty() || order.charges().stream().noneMatch(charge -> queues.containsKey(charge.holder()))) {
+    DecidedPermit refusalBehindQueue(ResolvedCall call) {
+        if (queues.isEmpty() || call.charges().stream().noneMatch(charge -> queues.containsKey(charge.holder()))) {
             return null;
         }
-        Verdict refusal;
+        DecidedPermit refusal;
         synchronized (this) {
-            Charge held = heldUp(order, arrivals);
-            refusal = held == null ? null : queue(held).refusal(order, ticker.micros());
+            Charge held = heldUp(call, arrivals);
+            refusal = held == null ? null : queue(held).refusal(call, ticker.micros());
         }
-        return refusal == null ? null : ledger.conclude(refusal);
+        return refusal == null ? null : issuer.conclude(refusal);
     }
 
-    CompletableFuture<Permit> enter(Order order, long maxWaitMicros, boolean chosenWait) {
+    CompletableFuture<Permit> enter(ResolvedCall call, long maxWaitMicros, boolean chosenWait) {
         Waiter waiter;
         Charge held;
-        Verdict refusal;
+        DecidedPermit refusal;
         synchronized (this) {
-            waiter = new Waiter(order, arrivals++, ticker.micros() + maxWaitMicros, chosenWait);
-            held = heldUp(order, waiter.arrival);
+            waiter = new Waiter(call, arrivals++, ticker.micros() + maxWaitMicros, chosenWait);
+            held = heldUp(call, waiter.arrival);
             refusal = held == null ? null : joinOrRefuse(waiter, held);
         }
         Futures.onEnd(waiter.result, (told, cancelled) -> leave(waiter));
         if (refusal != null) {
-            waiter.result.complete(ledger.conclude(refusal));
+            waiter.result.complete(issuer.conclude(refusal));
         } else if (held == null) {
-            Futures.onSuccess(ledger.askOrRefuse(order.charges()), outcome -> answer(waiter, outcome));
+            Futures.onSuccess(issuer.askOrRefuse(call.charges()), outcome -> answer(waiter, outcome));
         }
         return waiter.result;
     }
 
     /** The charge for which an earlier call is already waiting, unless waiting could never help this one. */
-    private @Nullable Charge heldUp(Order order, long arrival) {
+    private @Nullable Charge heldUp(ResolvedCall call, long arrival) {
         Charge held = null;
-        for (Charge charge : order.charges()) {
+        for (Charge charge : call.charges()) {
             if (Math.max(1, charge.step().need()) > charge.step().meter().capacity()) {
                 return null;
             }
@@ -107,9 +107,9 @@ final class Waitroom {
         return queue != null ? queue : new WaitQueue(charge.holder());
     }
 
-    private @Nullable Verdict joinOrRefuse(Waiter waiter, Charge held) {
+    private @Nullable DecidedPermit joinOrRefuse(Waiter waiter, Charge held) {
         WaitQueue queue = queue(held);
-        return waiter.waitsFor(held) && join(waiter, held, queue) ? null : queue.refusal(waiter.order, ticker.micros());
+        return waiter.waitsFor(held) && join(waiter, held, queue) ? null : queue.refusal(waiter.call, ticker.micros());
     }
 
     private boolean join(Waiter waiter, Charge charge, WaitQueue queue) {
@@ -117,8 +117,8 @@ final class Waitroom {
         if (closed
                 || waiter.result.isDone()
                 || queue.size() >= Waiter.queueSize(charge)
-                || Math.max(1, queue.forecast(waiter.order, now)) > waiter.deadline - now
-                || !seats.tryAcquire()) {
+                || Math.max(1, queue.forecast(waiter.call, now)) > waiter.deadline - now
+                || !places.tryAcquire()) {
             return false;
         }
         queues.put(queue.holder, queue);
@@ -136,7 +136,7 @@ final class Waitroom {
             waiter.queue = null;
             queue.remove(waiter);
             lengths.computeIfPresent(queue.holder.policy(), (policy, length) -> length == 1 ? null : length - 1);
-            seats.release();
+            places.release();
             if (queue.size() == 0) {
                 queues.remove(queue.holder, queue);
                 cancel(queue.timer);
@@ -157,13 +157,13 @@ final class Waitroom {
         if (blocker != null) {
             synchronized (this) {
                 WaitQueue queue = queue(blocker);
-                queue.see(waiter.order.charges(), outcome, ticker.micros());
+                queue.see(waiter.call.charges(), outcome, ticker.micros());
                 joined = join(waiter, blocker, queue) ? queue : null;
                 blocker = joined != null && waiter.equals(queue.head()) ? blocker : null;
             }
         }
         if (joined == null) {
-            handover.give(waiter, ledger.conclude(waiter.order, outcome));
+            delivery.give(waiter, issuer.conclude(waiter.call, outcome));
         } else if (blocker != null) {
             // Room may have been made between the answer and the joining, with nobody there to be woken.
             serve(joined);
@@ -175,7 +175,7 @@ final class Waitroom {
         Charge blocker = null;
         long longest = 0;
         for (int i = 0; i < outcome.readings().size(); i++) {
-            Charge charge = waiter.order.charges().get(i);
+            Charge charge = waiter.call.charges().get(i);
             long wait = outcome.readings().get(i).waitMicros();
             boolean tooLong = !charge.isSlot() && wait > waiter.deadline - ticker.micros();
             if (wait > 0 && (wait == Reading.NEVER || tooLong || !waiter.waitsFor(charge))) {
@@ -188,7 +188,7 @@ final class Waitroom {
     }
 
     /** Wakes the queue, if any, that this node has just made room for. */
-    void nudge(Charge freed) {
+    void wake(Charge freed) {
         WaitQueue queue = queues.isEmpty() ? null : queues.get(freed.holder());
         if (queue != null) {
             serve(queue);
@@ -198,7 +198,7 @@ final class Waitroom {
     /** Asks for one head after another, in a loop while answers come at once, until one has to wait. */
     private void serve(WaitQueue queue) {
         synchronized (this) {
-            queue.nudged = true;
+            queue.woken = true;
             if (queue.busy) {
                 return;
             }
@@ -213,7 +213,7 @@ final class Waitroom {
                 continue;
             }
             Waiter asked = head;
-            CompletableFuture<Outcome> reply = ledger.askOrRefuse(Pacing.ahead(head.order.charges()));
+            CompletableFuture<Outcome> reply = issuer.askOrRefuse(Pacing.ahead(head.call.charges()));
             if (!reply.isDone()) {
                 Futures.onSuccess(reply, outcome -> {
                     if (answerHead(queue, asked, outcome)) {
@@ -229,8 +229,8 @@ final class Waitroom {
     }
 
     private synchronized @Nullable Waiter nextToAsk(WaitQueue queue) {
-        Waiter head = queue.nudged ? queue.head() : null;
-        queue.nudged = false;
+        Waiter head = queue.woken ? queue.head() : null;
+        queue.woken = false;
         queue.busy = head != null;
         if (head != null) {
             cancel(queue.timer);
@@ -241,26 +241,26 @@ final class Waitroom {
 
     /** Moves a head into another queue, if an earlier call waits there for a counter that the head needs too. */
     private boolean givesWay(WaitQueue queue, Waiter head) {
-        Verdict refusal;
+        DecidedPermit refusal;
         synchronized (this) {
-            Charge held = heldUp(head.order, head.arrival);
+            Charge held = heldUp(head.call, head.arrival);
             if (held == null) {
                 return false;
             }
             head.asking = false;
-            queue.nudged = true;
+            queue.woken = true;
             remove(head);
             refusal = joinOrRefuse(head, held);
         }
         if (refusal != null) {
-            head.result.complete(ledger.conclude(refusal));
+            head.result.complete(issuer.conclude(refusal));
         }
         return true;
     }
 
     /** Returns false if the head has booked its turn, at which the queue will be resumed. */
     private boolean answerHead(WaitQueue queue, Waiter head, Outcome outcome) {
-        List<Charge> charges = head.order.charges();
+        List<Charge> charges = head.call.charges();
         long turn = outcome.applied() ? Pacing.untilBookedTurn(charges, outcome) : 0;
         Charge blocker = outcome.applied() ? null : blocker(head, outcome);
         boolean booked;
@@ -276,7 +276,7 @@ final class Waitroom {
                 queue.timer = ticker.schedule(nextLook(queue, charges, outcome), () -> serve(queue));
                 return true;
             }
-            queue.nudged = true;
+            queue.woken = true;
             queue.misses = 0;
             if (booked) {
                 queue.book(head);
@@ -285,9 +285,9 @@ final class Waitroom {
             }
         }
         if (booked) {
-            awaitTurn(queue, head, ledger.conclude(head.order, outcome), turn);
+            awaitTurn(queue, head, issuer.conclude(head.call, outcome), turn);
         } else if (turn > 0) {
-            ledger.conclude(head.order, outcome).refund();
+            issuer.conclude(head.call, outcome).refund();
             head.result.complete(refusal(head, queue));
         } else {
             answer(head, outcome);
@@ -308,13 +308,13 @@ final class Waitroom {
         return shared ? Math.min(wait, MAX_POLL_MICROS) : wait;
     }
 
-    private void awaitTurn(WaitQueue queue, Waiter head, Verdict granted, long turn) {
-        Handover.refundIfUnused(head, granted);
+    private void awaitTurn(WaitQueue queue, Waiter head, DecidedPermit granted, long turn) {
+        PermitDelivery.refundIfUnused(head, granted);
         ticker.schedule(turn, () -> {
             synchronized (this) {
                 remove(head);
             }
-            handover.give(head, granted);
+            delivery.give(head, granted);
             resume(queue);
         });
     }
@@ -326,12 +326,12 @@ final class Waitroom {
         }
         if (queue != null) {
             leave(waiter);
-            waiter.result.complete(ledger.conclude(refusal(waiter, queue)));
+            waiter.result.complete(issuer.conclude(refusal(waiter, queue)));
         }
     }
 
-    private synchronized Verdict refusal(Waiter waiter, WaitQueue queue) {
-        return queue.refusal(waiter.order, ticker.micros());
+    private synchronized DecidedPermit refusal(Waiter waiter, WaitQueue queue) {
+        return queue.refusal(waiter.call, ticker.micros());
     }
 
     private void leave(Waiter waiter) {
@@ -358,6 +358,6 @@ final class Waitroom {
             }
         }
         refusals.forEach(Runnable::run);
-        handover.close();
+        delivery.close();
     }
 }

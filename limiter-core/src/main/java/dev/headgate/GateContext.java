@@ -16,9 +16,9 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** What all of one limiter's gates share: the way to a permit, pauses, time and listeners. */
-final class Outbound {
+final class GateContext {
     private final Engine engine;
-    private final Ledger ledger;
+    private final PermitIssuer issuer;
     private final Listeners listeners;
     private final Ticker ticker;
     private final LongSupplier clock;
@@ -27,28 +27,34 @@ final class Outbound {
     private final Map<String, Integer> running = new ConcurrentHashMap<>();
     private volatile boolean closed;
 
-    Outbound(Engine engine, Ledger ledger, Listeners listeners, Ticker ticker, LongSupplier clock, Executor executor) {
+    GateContext(
+            Engine engine,
+            PermitIssuer issuer,
+            Listeners listeners,
+            Ticker ticker,
+            LongSupplier clock,
+            Executor executor) {
         this.engine = engine;
-        this.ledger = ledger;
+        this.issuer = issuer;
         this.listeners = listeners;
         this.ticker = ticker;
         this.clock = clock;
         this.executor = executor;
     }
 
-    Passage prepare(Call call, Gate.Options options) {
-        return new Passage(this, engine.open(), call, options);
+    GateCallSettings prepare(Call call, Gate.Options options) {
+        return new GateCallSettings(this, engine.open(), call, options);
     }
 
-    CompletableFuture<Permit> enter(Order order, @Nullable Duration maxWait) {
-        return engine.enter(order, maxWait);
+    CompletableFuture<Permit> enter(ResolvedCall resolved, @Nullable Duration maxWait) {
+        return engine.enter(resolved, maxWait);
     }
 
-    /** Puts a key's {@linkplain Lines#pause() pause} into debt. The result completes once other calls would see that. */
+    /** Puts a key's {@linkplain LimitCompiler#pause() pause} into debt. The result completes once other calls would see that. */
     CompletableFuture<?> pause(Charge pause, long millis) {
-        tell(listener -> listener.onPause(pause.line().policy().name(), Duration.ofMillis(millis)));
+        tell(listener -> listener.onPause(pause.limit().policy().name(), Duration.ofMillis(millis)));
         Step raise = Step.raise(pause.step().meter(), pause.step().key(), millis);
-        return ledger.adjust(List.of(pause.with(raise)));
+        return issuer.adjust(List.of(pause.with(raise)));
     }
 
     /** Completes after a time, or as soon as the limiter is closed. */

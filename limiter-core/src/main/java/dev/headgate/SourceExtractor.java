@@ -12,11 +12,11 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the sources that keys, costs and plans name from a caller. */
-final class SourceReader {
+final class SourceExtractor {
     private final Map<String, Function<Caller, ? extends @Nullable Object>> resolvers;
     private final Map<String, PlanCache> planResolvers;
 
-    SourceReader(
+    SourceExtractor(
             Map<String, Function<Caller, ? extends @Nullable Object>> resolvers, Map<String, PlanCache> planResolvers) {
         this.resolvers = Map.copyOf(resolvers);
         this.planResolvers = Map.copyOf(planResolvers);

@@ -13,28 +13,28 @@ import org.slf4j.LoggerFactory;
  * @param charges of the policies that are enforced, which are made together
  * @param shadows the charges of each shadow policy, which stand or fall apart from all others
  */
-record Order(Rulebook rulebook, List<Charge> charges, List<List<Charge>> shadows) {
-    private static final Logger LOG = LoggerFactory.getLogger(Order.class);
+record ResolvedCall(CompiledRules rules, List<Charge> charges, List<List<Charge>> shadows) {
+    private static final Logger LOG = LoggerFactory.getLogger(ResolvedCall.class);
     private static final LogPacer SHADOW_FAULTS = new LogPacer();
 
-    static Order of(Rulebook rulebook, List<Call.Part> parts) {
+    static ResolvedCall of(CompiledRules rules, List<Call.Part> parts) {
         List<Charge> charges = new ArrayList<>(2);
         List<List<Charge>> shadows = List.of();
         for (Call.Part part : parts) {
-            Tariff tariff = rulebook.tariff(part);
-            if (tariff.policy().mode() == Policy.Mode.ENFORCE) {
-                tariff.charge(part, charges);
+            CompiledPolicy compiled = rules.compiled(part);
+            if (compiled.policy().mode() == Policy.Mode.ENFORCE) {
+                compiled.charge(part, charges);
             } else {
-                shadows = withShadow(shadows, tariff, part);
+                shadows = withShadow(shadows, compiled, part);
             }
         }
-        return new Order(rulebook, charges, shadows);
+        return new ResolvedCall(rules, charges, shadows);
     }
 
     /** Whether a policy has a queue or slows calls down. */
     boolean mayWait() {
         for (Charge charge : charges) {
-            Policy policy = charge.line().policy();
+            Policy policy = charge.limit().policy();
             if (policy.queue().isPresent() || policy.slowDown().isPresent()) {
                 return true;
             }
@@ -45,16 +45,16 @@ record Order(Rulebook rulebook, List<Charge> charges, List<List<Charge>> shadows
     /** The shortest {@code max-wait} among the policies that have a queue, or zero. */
     Duration maxWait() {
         return charges.stream()
-                .flatMap(charge -> charge.line().policy().queue().stream())
+                .flatMap(charge -> charge.limit().policy().queue().stream())
                 .map(Policy.Queue::maxWait)
                 .min(Comparator.naturalOrder())
                 .orElse(Duration.ZERO);
     }
 
-    private static List<List<Charge>> withShadow(List<List<Charge>> shadows, Tariff tariff, Call.Part part) {
+    private static List<List<Charge>> withShadow(List<List<Charge>> shadows, CompiledPolicy compiled, Call.Part part) {
         List<Charge> charges = new ArrayList<>();
         try {
-            tariff.charge(part, charges);
+            compiled.charge(part, charges);
         } catch (RuntimeException e) {
             if (SHADOW_FAULTS.isDue()) {
                 String cause = e instanceof InvalidCostException

@@ -15,7 +15,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The store, with all that follows from its answers: permits, held slots, shadow counts, alerts and waking waiters. */
-final class Ledger {
+final class PermitIssuer {
     private static final Logger LOG = LoggerFactory.getLogger(Limiter.class);
 
     private final LogPacer failures = new LogPacer();
@@ -25,7 +25,7 @@ final class Ledger {
     private final HeldSlots slots;
     private volatile Consumer<Charge> onFreed = charge -> {};
 
-    Ledger(Store store, Alerts alerts, Observers observers, Ticker ticker) {
+    PermitIssuer(Store store, Alerts alerts, Observers observers, Ticker ticker) {
         this.store = store;
         this.alerts = alerts;
         this.observers = observers;
@@ -40,7 +40,7 @@ final class Ledger {
     /** Asks the store and nothing more. An answer to takes that is applied must be {@linkplain #conclude concluded}. */
     CompletableFuture<Outcome> ask(List<Charge> charges) {
         return charges.isEmpty()
-                ? CompletableFuture.completedFuture(Verdict.UNLIMITED.outcome)
+                ? CompletableFuture.completedFuture(DecidedPermit.UNLIMITED.outcome)
                 : store.apply(Charge.steps(charges));
     }
 
@@ -58,23 +58,23 @@ final class Ledger {
     }
 
     /** Makes final a refusal that a queue gave without asking the store. */
-    Verdict conclude(Verdict refusal) {
+    DecidedPermit conclude(DecidedPermit refusal) {
         alerts.review(refusal.charges, refusal.outcome);
         return refusal;
     }
 
     /** Makes an answer final. */
-    Verdict conclude(Order order, Outcome outcome) {
-        alerts.review(order.charges(), outcome);
+    DecidedPermit conclude(ResolvedCall call, Outcome outcome) {
+        alerts.review(call.charges(), outcome);
         if (!outcome.applied()) {
-            return new Verdict(order.charges(), outcome);
+            return new DecidedPermit(call.charges(), outcome);
         }
-        List<CompletableFuture<Verdict>> shadows = order.shadows().isEmpty() ? List.of() : new ArrayList<>();
-        for (List<Charge> charges : order.shadows()) {
-            Order shadow = new Order(order.rulebook(), charges, List.of());
+        List<CompletableFuture<DecidedPermit>> shadows = call.shadows().isEmpty() ? List.of() : new ArrayList<>();
+        for (List<Charge> charges : call.shadows()) {
+            ResolvedCall shadow = new ResolvedCall(call.rules(), charges, List.of());
             shadows.add(ask(charges).thenApply(answer -> observers.decided(shadow, conclude(shadow, answer))));
         }
-        return new Grant(this, order, outcome, shadows);
+        return new GrantedPermit(this, call, outcome, shadows);
     }
 
     HeldSlots.@Nullable Holding hold(List<Charge> charges, Outcome outcome) {

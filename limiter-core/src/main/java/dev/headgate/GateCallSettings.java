@@ -1,6 +1,6 @@
 package dev.headgate;
 
-import dev.headgate.internal.adapter.Waits;
+import dev.headgate.internal.adapter.WaitText;
 import dev.headgate.internal.store.Step;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
@@ -16,45 +16,46 @@ import org.jspecify.annotations.Nullable;
  * The terms of one call through a gate: what each attempt is charged, and how long it may wait, run and back off. They
  * are read once, on the caller's thread, so a retry needs neither that thread nor its request.
  */
-final class Passage {
+final class GateCallSettings {
     static final long FOREVER = Long.MAX_VALUE;
 
-    final Outbound outbound;
+    final GateContext context;
     final Gate.Options options;
     final Retry retry;
     final String policy;
 
-    /** The last of the order's charges, or null under a shadow policy, which holds nothing back. */
+    /** The last of the call's charges, or null under a shadow policy, which holds nothing back. */
     private final @Nullable Charge pause;
 
-    private final Order order;
+    private final ResolvedCall resolved;
     private final long start;
 
-    Passage(Outbound outbound, Rulebook rulebook, Call call, Gate.Options options) {
+    GateCallSettings(GateContext context, CompiledRules rules, Call call, Gate.Options options) {
         Call.Part first = call.parts().get(0);
-        Tariff tariff = rulebook.tariff(first);
-        Order limits = Order.of(rulebook, call.parts());
+        CompiledPolicy compiled = rules.compiled(first);
+        ResolvedCall limits = ResolvedCall.of(rules, call.parts());
         List<Charge> charges = new ArrayList<>(limits.charges());
-        this.pause = tariff.policy().mode() == Policy.Mode.ENFORCE ? tariff.pause(first) : null;
+        this.pause = compiled.policy().mode() == Policy.Mode.ENFORCE ? compiled.pause(first) : null;
         if (pause != null) {
             charges.add(pause);
         }
-        this.outbound = outbound;
+        this.context = context;
         this.options = options;
-        this.retry = Objects.requireNonNullElse(options.retry(), tariff.policy().retry());
+        this.retry =
+                Objects.requireNonNullElse(options.retry(), compiled.policy().retry());
         this.policy = first.name();
-        this.order = new Order(rulebook, charges, limits.shadows());
-        this.start = outbound.ticker().micros();
+        this.resolved = new ResolvedCall(rules, charges, limits.shadows());
+        this.start = context.ticker().micros();
     }
 
     /** Asks for an attempt's permit. */
     CompletableFuture<Permit> enter() {
         Duration left = duration(Math.max(0, untilDeadline()));
-        Order attempt = new Order(
-                order.rulebook(),
-                withNewSlots(order.charges()),
-                order.shadows().stream().map(Passage::withNewSlots).toList());
-        return outbound.enter(attempt, left.compareTo(maxWait()) < 0 ? left : options.maxWait());
+        ResolvedCall attempt = new ResolvedCall(
+                resolved.rules(),
+                withNewSlots(resolved.charges()),
+                resolved.shadows().stream().map(GateCallSettings::withNewSlots).toList());
+        return context.enter(attempt, left.compareTo(maxWait()) < 0 ? left : options.maxWait());
     }
 
     /** The release of an earlier attempt's slot may still be on its way, and must not free this one's. */
@@ -68,19 +69,20 @@ final class Passage {
     }
 
     private Duration maxWait() {
-        return Objects.requireNonNullElseGet(options.maxWait(), order::maxWait);
+        return Objects.requireNonNullElseGet(options.maxWait(), resolved::maxWait);
     }
 
     long untilDeadline() {
         return retry.deadline()
-                .map(deadline -> micros(deadline) - (outbound.ticker().micros() - start))
+                .map(deadline -> micros(deadline) - (context.ticker().micros() - start))
                 .orElse(FOREVER);
     }
 
     /** How long an attempt that began now may run. */
     long attemptTime() {
         return Math.min(
-                untilDeadline(), retry.attemptTimeout().map(Passage::micros).orElse(FOREVER));
+                untilDeadline(),
+                retry.attemptTimeout().map(GateCallSettings::micros).orElse(FOREVER));
     }
 
     /** From half to all of a backoff that doubles with each attempt, so that calls which failed together part. */
@@ -91,20 +93,20 @@ final class Passage {
     }
 
     /** Whether a call that was told to pause waits for that, as it would for a backoff or for its turn. */
-    boolean sitsOut(long pauseMicros) {
+    boolean waitsOut(long pauseMicros) {
         return pauseMicros <= Math.max(micros(retry.maxBackoff()), micros(maxWait()));
     }
 
     CompletableFuture<?> pause(long micros) {
-        return pause == null ? CompletableFuture.completedFuture(null) : outbound.pause(pause, (micros + 999) / 1_000);
+        return pause == null ? CompletableFuture.completedFuture(null) : context.pause(pause, (micros + 999) / 1_000);
     }
 
     /** A grant's charges without the pause, which is no limit of the application's. */
-    List<Charge> limitsOf(Verdict grant) {
+    List<Charge> limitsOf(DecidedPermit grant) {
         return pause == null ? grant.charges : grant.charges.subList(0, grant.charges.size() - 1);
     }
 
-    GateBusyException refused(Verdict refusal, @Nullable Throwable cause) {
+    GateBusyException refused(DecidedPermit refusal, @Nullable Throwable cause) {
         Duration wait = refusal.retryAfter().orElse(null);
         for (int i = 0; i < refusal.charges.size(); i++) {
             if (pause != null
@@ -120,7 +122,7 @@ final class Passage {
 
     GateBusyException paused(long micros, @Nullable Throwable cause) {
         String message = "the gate " + policy + " is paused at its upstream's request; retry in "
-                + Waits.inWords(duration(micros));
+                + WaitText.inWords(duration(micros));
         return new GateBusyException(message, true, duration(micros), cause);
     }
 

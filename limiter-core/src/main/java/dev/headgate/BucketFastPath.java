@@ -12,29 +12,29 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The short way for the commonest call: one request on one bucket in this JVM, from one source of keys.
+ * The fast path for the commonest call: one request on one bucket in this JVM, from one source of keys.
  *
- * <p>It changes no answer. Its permit turns into the usual {@link Verdict} when it is asked for anything but the basics.
+ * <p>It changes no answer. Its permit turns into the usual {@link DecidedPermit} when it is asked for anything but the basics.
  */
-final class Shortcut {
+final class BucketFastPath {
     private final BucketHandle buckets;
-    private final Ledger ledger;
-    private final Rulebook rulebook;
-    private final Line line;
+    private final PermitIssuer issuer;
+    private final CompiledRules rules;
+    private final CompiledLimit limit;
     private final int source;
     private final Meter meter;
 
-    Shortcut(MemoryStore store, Ledger ledger, Rulebook rulebook, Line line, int source) {
-        this.ledger = ledger;
-        this.rulebook = rulebook;
-        this.line = line;
+    BucketFastPath(MemoryStore store, PermitIssuer issuer, CompiledRules rules, CompiledLimit limit, int source) {
+        this.issuer = issuer;
+        this.rules = rules;
+        this.limit = limit;
         this.source = source;
-        this.meter = line.meters().get(source);
+        this.meter = limit.meters().get(source);
         this.buckets = store.buckets(meter);
     }
 
     /** Whether every call under a policy costs one request on one bucket, never waits and raises no alert. */
-    static boolean suits(Policy policy, List<Line> standard) {
+    static boolean suits(Policy policy, List<CompiledLimit> standard) {
         if (standard.size() != 1
                 || policy.mode() != Policy.Mode.ENFORCE
                 || policy.queue().isPresent()
@@ -45,52 +45,52 @@ final class Shortcut {
                 || !policy.costs().isEmpty()) {
             return false;
         }
-        Line line = standard.get(0);
-        return line.meters().get(0).kind() == Meter.Kind.BUCKET
-                && line.limit().unit().equals(Units.REQUESTS)
-                && line.warned().isEmpty()
-                && line.refused().isEmpty();
+        CompiledLimit limit = standard.get(0);
+        return limit.meters().get(0).kind() == Meter.Kind.BUCKET
+                && limit.definition().unit().equals(Units.REQUESTS)
+                && limit.warned().isEmpty()
+                && limit.refused().isEmpty();
     }
 
-    Line line() {
-        return line;
+    CompiledLimit limit() {
+        return limit;
     }
 
     Permit take(String key) {
-        Ticket ticket = new Ticket(this, key);
-        if (buckets.takeOne(key, ticket)) {
-            return ticket;
+        FastPermit permit = new FastPermit(this, key);
+        if (buckets.takeOne(key, permit)) {
+            return permit;
         }
         Charge charge = charge(key);
-        return verdict(charge, ledger.ask(List.of(charge)).join());
+        return decided(charge, issuer.ask(List.of(charge)).join());
     }
 
     private Charge charge(String key) {
-        return new Charge(line, new Identity(source, key, key, false), Step.take(meter, key, 1));
+        return new Charge(limit, new Identity(source, key, key, false), Step.take(meter, key, 1));
     }
 
-    private Verdict verdict(Charge charge, Outcome outcome) {
+    private DecidedPermit decided(Charge charge, Outcome outcome) {
         List<Charge> charges = List.of(charge);
         return outcome.applied()
-                ? new Grant(ledger, new Order(rulebook, charges, List.of()), outcome, List.of())
-                : new Verdict(charges, outcome);
+                ? new GrantedPermit(issuer, new ResolvedCall(rules, charges, List.of()), outcome, List.of())
+                : new DecidedPermit(charges, outcome);
     }
 
     /** It is 48 bytes, with none to spare. */
-    private static final class Ticket extends BucketSnapshot implements Permit {
-        private final Shortcut way;
+    private static final class FastPermit extends BucketSnapshot implements Permit {
+        private final BucketFastPath path;
         private final String key;
-        private @Nullable Verdict whole;
+        private @Nullable DecidedPermit whole;
 
-        Ticket(Shortcut way, String key) {
-            this.way = way;
+        FastPermit(BucketFastPath path, String key) {
+            this.path = path;
             this.key = key;
         }
 
-        private synchronized Verdict whole() {
+        private synchronized DecidedPermit whole() {
             if (whole == null) {
-                Charge charge = way.charge(key);
-                whole = way.verdict(charge, new Outcome(applied(), false, List.of(reading(charge.step()))));
+                Charge charge = path.charge(key);
+                whole = path.decided(charge, new Outcome(applied(), false, List.of(reading(charge.step()))));
             }
             return whole;
         }
@@ -102,7 +102,7 @@ final class Shortcut {
 
         @Override
         public long remaining() {
-            return Math.max(0, way.meter.capacity() - used());
+            return Math.max(0, path.meter.capacity() - used());
         }
 
         @Override

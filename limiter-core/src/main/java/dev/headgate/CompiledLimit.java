@@ -7,18 +7,18 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One limit of one policy under one plan, ready to be charged. Each list has a meter for each of the policy's
- * {@linkplain KeyReader#sources() sources}.
+ * {@linkplain KeyExtractor#sources() sources}.
  *
  * @param name as in response headers
  * @param warnAt the use at which to warn, or 0
  * @param warned limits of one a window, whose permit is the right to raise the warning; empty if there is none
  * @param refused the same for the alert about a refusal
  */
-record Line(
+record CompiledLimit(
         Policy policy,
         @Nullable String plan,
         String name,
-        Limit limit,
+        Limit definition,
         long warnAt,
         List<Meter> meters,
         List<Meter> warned,

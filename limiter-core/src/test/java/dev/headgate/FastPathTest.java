@@ -12,7 +12,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A call that names its cost goes the usual way, so two limiters with one history show that the ways agree. */
-class ShortcutTest {
+class FastPathTest {
     private static final Cost ONE = Cost.of("requests", 1);
 
     private final ManualTimeSource time = new ManualTimeSource(Instant.parse("2030-01-01T00:00:00Z"));
@@ -49,7 +49,7 @@ class ShortcutTest {
                     default -> {}
                 }
             }
-            assertThat(quick.get(0)).isNotInstanceOf(Verdict.class);
+            assertThat(quick.get(0)).isNotInstanceOf(DecidedPermit.class);
             for (int i = 0; i < quick.size(); i++) {
                 assertThat(describe(quick.get(i))).as("call %d", i).isEqualTo(describe(usual.get(i)));
             }

@@ -8,51 +8,51 @@ import java.util.Set;
 import java.util.TreeSet;
 
 /** What an operator or a batch job does to a caller's counters, with no permit. */
-final class Accounts {
-    private final Ledger ledger;
+final class AccountOperations {
+    private final PermitIssuer issuer;
 
     private interface Change {
         Step of(Meter meter, String key, long amount);
     }
 
-    Accounts(Ledger ledger) {
-        this.ledger = ledger;
+    AccountOperations(PermitIssuer issuer) {
+        this.issuer = issuer;
     }
 
-    List<Usage> usage(Rulebook rulebook, Call call) {
-        List<Charge> looks = new ArrayList<>();
+    List<Usage> usage(CompiledRules rules, Call call) {
+        List<Charge> peeks = new ArrayList<>();
         for (Call.Part part : call.parts()) {
-            rulebook.tariff(part).counters(part, false).forEach(look -> look.addTo(looks));
+            rules.compiled(part).counters(part, false).forEach(peek -> peek.addTo(peeks));
         }
-        return look(looks).limits();
+        return peek(peeks).limits();
     }
 
-    Verdict look(List<Charge> looks) {
-        return new Verdict(looks, ledger.ask(looks).join());
+    DecidedPermit peek(List<Charge> peeks) {
+        return new DecidedPermit(peeks, issuer.ask(peeks).join());
     }
 
-    void reset(Rulebook rulebook, Call call) {
+    void reset(CompiledRules rules, Call call) {
         reset(call.parts().stream()
-                .flatMap(part -> rulebook.tariff(part).counters(part, true).stream())
+                .flatMap(part -> rules.compiled(part).counters(part, true).stream())
                 .toList());
     }
 
-    void reset(List<Charge> looks) {
+    void reset(List<Charge> peeks) {
         List<Charge> resets = new ArrayList<>();
-        for (Charge look : looks) {
-            look.with(Step.reset(look.step().meter(), look.step().key())).addTo(resets);
+        for (Charge peek : peeks) {
+            peek.with(Step.reset(peek.step().meter(), peek.step().key())).addTo(resets);
         }
         confirm("reset", resets);
     }
 
-    void grant(Rulebook rulebook, Call call) {
-        checkCounted(rulebook, call);
-        confirm("grant", changes(rulebook, call, Step::grant));
+    void grant(CompiledRules rules, Call call) {
+        checkCounted(rules, call);
+        confirm("grant", changes(rules, call, Step::grant));
     }
 
-    void grant(List<Charge> looks, Cost extra) {
+    void grant(List<Charge> peeks, Cost extra) {
         List<Charge> changes = new ArrayList<>();
-        addChanges(looks, extra, Step::grant, changes);
+        addChanges(peeks, extra, Step::grant, changes);
         if (changes.isEmpty()) {
             throw new IllegalArgumentException("a grant of " + extra + " would raise none of this caller's limits");
         }
@@ -60,13 +60,13 @@ final class Accounts {
     }
 
     /** An operator must not be left believing in quota that nobody got. */
-    private static void checkCounted(Rulebook rulebook, Call call) {
+    private static void checkCounted(CompiledRules rules, Call call) {
         Set<String> uncounted = new TreeSet<>();
         call.parts().forEach(part -> uncounted.addAll(part.cost().units()));
         for (Call.Part part : call.parts()) {
-            for (Charge look : rulebook.tariff(part).counters(part, true)) {
-                if (!look.isSlot()) {
-                    uncounted.remove(look.line().limit().unit());
+            for (Charge peek : rules.compiled(part).counters(part, true)) {
+                if (!peek.isSlot()) {
+                    uncounted.remove(peek.limit().definition().unit());
                 }
             }
         }
@@ -76,33 +76,33 @@ final class Accounts {
         }
     }
 
-    void record(Rulebook rulebook, Call call) {
-        ledger.adjust(changes(rulebook, call, Step::record)).join();
+    void record(CompiledRules rules, Call call) {
+        issuer.adjust(changes(rules, call, Step::record)).join();
     }
 
-    private static List<Charge> changes(Rulebook rulebook, Call call, Change change) {
+    private static List<Charge> changes(CompiledRules rules, Call call, Change change) {
         List<Charge> changes = new ArrayList<>();
         for (Call.Part part : call.parts()) {
             if (part.cost().units().isEmpty()) {
                 throw new IllegalArgumentException("the call to " + Spelling.quote(part.name()) + " needs a cost");
             }
-            addChanges(rulebook.tariff(part).counters(part, false), part.cost(), change, changes);
+            addChanges(rules.compiled(part).counters(part, false), part.cost(), change, changes);
         }
         return changes;
     }
 
-    private static void addChanges(List<Charge> looks, Cost cost, Change change, List<Charge> changes) {
-        for (Charge look : looks) {
-            long amount = cost.stored(look.line().limit().unit());
-            if (amount > 0 && !look.isSlot()) {
-                look.with(change.of(look.step().meter(), look.step().key(), amount))
+    private static void addChanges(List<Charge> peeks, Cost cost, Change change, List<Charge> changes) {
+        for (Charge peek : peeks) {
+            long amount = cost.stored(peek.limit().definition().unit());
+            if (amount > 0 && !peek.isSlot()) {
+                peek.with(change.of(peek.step().meter(), peek.step().key(), amount))
                         .addTo(changes);
             }
         }
     }
 
     private void confirm(String what, List<Charge> changes) {
-        if (!ledger.adjust(changes).join().applied()) {
+        if (!issuer.adjust(changes).join().applied()) {
             throw new IllegalStateException(
                     "Redis did not confirm the " + what + "; read the usage once it answers, before trying again");
         }
