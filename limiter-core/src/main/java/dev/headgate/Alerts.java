@@ -2,6 +2,8 @@ package dev.headgate;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.headgate.internal.store.Futures;
+import dev.headgate.internal.store.LogThrottle;
 import dev.headgate.internal.store.Meter;
 import dev.headgate.internal.store.Outcome;
 import dev.headgate.internal.store.Reading;
@@ -33,7 +35,7 @@ final class Alerts {
     private final Listeners listeners;
     private final Supplier<@Nullable Webhook> webhook;
     private final WebhookQueue posts;
-    private final LogPacer shadowRefusals = new LogPacer();
+    private final LogThrottle shadowRefusals = new LogThrottle();
     private final Cache<Subject, Long> quietUntil = Caffeine.newBuilder()
             .maximumSize(MAX_REMEMBERED)
             .executor(Runnable::run)

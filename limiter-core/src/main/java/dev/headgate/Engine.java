@@ -1,6 +1,6 @@
 package dev.headgate;
 
-import dev.headgate.internal.store.Gauges;
+import dev.headgate.internal.store.Futures;
 import dev.headgate.internal.store.Store;
 import dev.headgate.internal.store.SystemTicker;
 import dev.headgate.internal.store.Ticker;
@@ -62,8 +62,8 @@ final class Engine {
         Store store = Stores.open(definition, setup.redissonClient, timer, clock);
         listeners = new Listeners(setup.listeners);
         alerts = new Alerts(store, clock, listeners, () -> rules.definition().webhook());
-        Gauges gauges = new Gauges(store);
-        observers = new Observers(this, gauges, ticker);
+
+        observers = new Observers(this, store, ticker);
         issuer = new PermitIssuer(store, alerts, observers, ticker);
         waitQueues = new WaitQueues(issuer, ticker, shared, definition.maxWaiting());
         accounts = new AccountOperations(issuer);
@@ -76,7 +76,7 @@ final class Engine {
                 manual ? Runnable::run : callbackExecutor());
         issuer.onFreed(waitQueues::wake);
         fastPaths = new FastPaths(store, issuer, waitQueues, observers);
-        console = new EngineConsole(this, gauges, issuer, waitQueues, clock);
+        console = new EngineConsole(this, store, issuer, waitQueues, clock);
         if (watcher != null) {
             watcher.start(fileTimer, this::reload);
         }

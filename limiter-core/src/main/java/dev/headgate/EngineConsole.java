@@ -1,6 +1,7 @@
 package dev.headgate;
 
-import dev.headgate.internal.store.Gauges;
+import dev.headgate.internal.store.Store;
+import dev.headgate.internal.store.StoreStatus;
 import dev.headgate.internal.watch.Account;
 import dev.headgate.internal.watch.Console;
 import dev.headgate.internal.watch.Observer;
@@ -14,15 +15,15 @@ import org.jspecify.annotations.Nullable;
 /** Opens an engine's parts to metrics and the admin page. */
 final class EngineConsole extends Console {
     private final Engine engine;
-    private final Gauges gauges;
+    private final Store store;
     private final PermitIssuer issuer;
     private final WaitQueues waitQueues;
     private final LongSupplier clock;
     private volatile long loadedMicros;
 
-    EngineConsole(Engine engine, Gauges gauges, PermitIssuer issuer, WaitQueues waitQueues, LongSupplier clock) {
+    EngineConsole(Engine engine, Store store, PermitIssuer issuer, WaitQueues waitQueues, LongSupplier clock) {
         this.engine = engine;
-        this.gauges = gauges;
+        this.store = store;
         this.issuer = issuer;
         this.waitQueues = waitQueues;
         this.clock = clock;
@@ -50,7 +51,8 @@ final class EngineConsole extends Console {
 
     @Override
     public Storage storage() {
-        return new Storage(gauges.isShared(), gauges.outage(), gauges.keys(), gauges.evicted());
+        StoreStatus status = store.status();
+        return new Storage(status.shared(), status.outage(), status.keys(), status.evicted());
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.headgate;
 
+import dev.headgate.internal.store.Futures;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

@@ -1,6 +1,7 @@
 package dev.headgate;
 
 import dev.headgate.LimiterListener.AttemptReport.Kind;
+import dev.headgate.internal.store.Futures;
 import dev.headgate.internal.store.Ticker;
 import java.time.Duration;
 import java.util.Optional;

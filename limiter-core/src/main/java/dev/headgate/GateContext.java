@@ -1,5 +1,6 @@
 package dev.headgate;
 
+import dev.headgate.internal.store.Futures;
 import dev.headgate.internal.store.Step;
 import dev.headgate.internal.store.Ticker;
 import java.time.Duration;

@@ -1,5 +1,7 @@
 package dev.headgate;
 
+import dev.headgate.internal.store.Futures;
+import dev.headgate.internal.store.LogThrottle;
 import dev.headgate.internal.store.Outcome;
 import dev.headgate.internal.store.Reading;
 import dev.headgate.internal.store.Step;
@@ -34,7 +36,7 @@ final class HeldSlots {
     private final Function<List<Charge>, CompletableFuture<Outcome>> store;
     private final Ticker ticker;
     private final Set<Renewal> renewals = ConcurrentHashMap.newKeySet();
-    private final LogPacer leaks = new LogPacer();
+    private final LogThrottle leaks = new LogThrottle();
 
     HeldSlots(Function<List<Charge>, CompletableFuture<Outcome>> store, Ticker ticker) {
         this.store = store;

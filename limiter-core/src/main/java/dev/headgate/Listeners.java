@@ -1,5 +1,6 @@
 package dev.headgate;
 
+import dev.headgate.internal.store.LogThrottle;
 import java.util.List;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.function.Consumer;
@@ -13,7 +14,7 @@ final class Listeners implements AutoCloseable {
 
     private final List<LimiterListener> listeners;
     private final WorkerPool worker = new WorkerPool("headgate-listeners", 1, BACKLOG);
-    private final LogPacer faults = new LogPacer();
+    private final LogThrottle faults = new LogThrottle();
 
     Listeners(List<LimiterListener> listeners) {
         this.listeners = List.copyOf(listeners);

@@ -1,6 +1,9 @@
 package dev.headgate;
 
-import dev.headgate.internal.store.Gauges;
+import dev.headgate.internal.store.Futures;
+import dev.headgate.internal.store.LogThrottle;
+import dev.headgate.internal.store.Store;
+import dev.headgate.internal.store.StoreListener;
 import dev.headgate.internal.store.Ticker;
 import dev.headgate.internal.watch.Account;
 import dev.headgate.internal.watch.Observer;
@@ -22,19 +25,19 @@ import org.slf4j.LoggerFactory;
  *
  * <p>A call is reported once, when it has its permit, however often the store was asked while it waited.
  */
-final class Observers implements Gauges.Tap {
+final class Observers implements StoreListener {
     private static final Logger LOG = LoggerFactory.getLogger(Observers.class);
 
     private final Engine engine;
-    private final Gauges gauges;
+    private final Store store;
     private final Ticker ticker;
     private final Set<Observer> attached = new LinkedHashSet<>();
-    private final LogPacer faults = new LogPacer();
+    private final LogThrottle faults = new LogThrottle();
     private volatile Observer @Nullable [] all;
 
-    Observers(Engine engine, Gauges gauges, Ticker ticker) {
+    Observers(Engine engine, Store store, Ticker ticker) {
         this.engine = engine;
-        this.gauges = gauges;
+        this.store = store;
         this.ticker = ticker;
     }
 
@@ -50,7 +53,7 @@ final class Observers implements Gauges.Tap {
 
     private void publish() {
         all = attached.isEmpty() ? null : attached.toArray(Observer[]::new);
-        gauges.tap(attached.isEmpty() ? null : this);
+        store.listen(attached.isEmpty() ? null : this);
     }
 
     boolean any() {

@@ -1,5 +1,7 @@
 package dev.headgate;
 
+import dev.headgate.internal.store.Futures;
+import dev.headgate.internal.store.LogThrottle;
 import dev.headgate.internal.store.Outcome;
 import dev.headgate.internal.store.Reading;
 import dev.headgate.internal.store.Step;
@@ -18,7 +20,7 @@ import org.slf4j.LoggerFactory;
 final class PermitIssuer {
     private static final Logger LOG = LoggerFactory.getLogger(Limiter.class);
 
-    private final LogPacer failures = new LogPacer();
+    private final LogThrottle failures = new LogThrottle();
     private final Store store;
     private final Alerts alerts;
     private final Observers observers;

@@ -2,6 +2,7 @@ package dev.headgate;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.headgate.internal.store.LogThrottle;
 import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
@@ -31,7 +32,7 @@ final class PlanCache {
     private final Resolver resolver;
     private final Executor executor;
     private final LongSupplier clock;
-    private final LogPacer failures = new LogPacer();
+    private final LogThrottle failures = new LogThrottle();
     private final Cache<String, Entry> entries = Caffeine.newBuilder()
             .maximumSize(MAX_CUSTOMERS)
             .executor(Runnable::run)

@@ -1,5 +1,6 @@
 package dev.headgate;
 
+import dev.headgate.internal.store.LogThrottle;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -15,7 +16,7 @@ import org.slf4j.LoggerFactory;
  */
 record ResolvedCall(CompiledRules rules, List<Charge> charges, List<List<Charge>> shadows) {
     private static final Logger LOG = LoggerFactory.getLogger(ResolvedCall.class);
-    private static final LogPacer SHADOW_FAULTS = new LogPacer();
+    private static final LogThrottle SHADOW_FAULTS = new LogThrottle();
 
     static ResolvedCall of(CompiledRules rules, List<Call.Part> parts) {
         List<Charge> charges = new ArrayList<>(2);

@@ -1,5 +1,6 @@
 package dev.headgate;
 
+import dev.headgate.internal.store.Futures;
 import dev.headgate.internal.store.Outcome;
 import dev.headgate.internal.store.Reading;
 import dev.headgate.internal.store.Ticker;

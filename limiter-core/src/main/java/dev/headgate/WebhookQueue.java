@@ -2,6 +2,7 @@ package dev.headgate;
 
 import dev.headgate.WebhookReply.Result;
 import dev.headgate.WebhookRequest.Message;
+import dev.headgate.internal.store.LogThrottle;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Queue;
@@ -39,8 +40,8 @@ final class WebhookQueue implements AutoCloseable {
     private final Queue<Alert> backlog = new ArrayBlockingQueue<>(BACKLOG);
     private final WorkerPool worker = new WorkerPool("headgate-webhook", 1, 1);
     private final CountDownLatch closing = new CountDownLatch(1);
-    private final LogPacer overflows = new LogPacer();
-    private final LogPacer failures = new LogPacer();
+    private final LogThrottle overflows = new LogThrottle();
+    private final LogThrottle failures = new LogThrottle();
 
     WebhookQueue(Supplier<@Nullable Webhook> webhook) {
         this(webhook, TIMEOUT, null);

@@ -28,8 +28,8 @@ final class CircuitBreaker {
 
     private final Ticker ticker;
     private final Function<Step, CompletableFuture<Boolean>> probe;
-    private final OnceAMinute setUpErrors;
-    private final OnceAMinute singleFailures;
+    private final LogThrottle setUpErrors;
+    private final LogThrottle singleFailures;
     private final AtomicInteger failuresInARow = new AtomicInteger();
     private final AtomicLong countedMicros = new AtomicLong(Long.MIN_VALUE);
     private final AtomicBoolean open = new AtomicBoolean();
@@ -43,8 +43,8 @@ final class CircuitBreaker {
     CircuitBreaker(Ticker ticker, Function<Step, CompletableFuture<Boolean>> probe) {
         this.ticker = ticker;
         this.probe = probe;
-        this.setUpErrors = new OnceAMinute(ticker);
-        this.singleFailures = new OnceAMinute(ticker);
+        this.setUpErrors = new LogThrottle(ticker);
+        this.singleFailures = new LogThrottle(ticker);
     }
 
     void onRecovery(Runnable task) {
@@ -127,7 +127,7 @@ final class CircuitBreaker {
     private void probeLater(Step near) {
         ticker.schedule(PROBE_MICROS, () -> {
             if (!stopped) {
-                Futures.then(probe.apply(near), answered -> {
+                Futures.onSuccess(probe.apply(near), answered -> {
                     if (answered) {
                         end();
                     } else {

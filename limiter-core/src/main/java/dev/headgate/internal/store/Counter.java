@@ -33,16 +33,6 @@ abstract class Counter {
         this.time = now;
     }
 
-    static Counter create(Meter meter, long now) {
-        return switch (meter.kind()) {
-            case BUCKET -> new Bucket(meter, now);
-            case FIXED_WINDOW -> new FixedWindow(meter, now);
-            case SLIDING_WINDOW -> new SlidingWindow(meter, now);
-            case SLIDING_LOG -> new SlidingLog(meter, now);
-            case SLOTS -> new Slots(meter, now);
-        };
-    }
-
     /** Lets time pass, from {@link #time} to a later {@code now}. */
     abstract void elapse(long now);
 

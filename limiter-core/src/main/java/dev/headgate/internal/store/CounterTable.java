@@ -54,6 +54,7 @@ final class CounterTable {
     private final LongSupplier clock;
     private final Ticker ticker;
     private final int maxKeys;
+    private final LogThrottle warnings;
 
     // The sweep's position, and all below it, is guarded by this lock.
     private final ReentrantLock sweepLock = new ReentrantLock();
@@ -63,12 +64,12 @@ final class CounterTable {
     private Map<String, Counter> currentTable = Map.of();
     private int threshold;
     private long evictions;
-    private long nextWarningMicros = Long.MIN_VALUE;
 
     CounterTable(LongSupplier clock, Ticker ticker, int maxKeys) {
         this.clock = clock;
         this.ticker = ticker;
         this.maxKeys = maxKeys;
+        this.warnings = new LogThrottle(ticker);
     }
 
     /** A key's counter. If there is none, a new one, which joins the table only if {@code keep} is set. */
@@ -78,8 +79,18 @@ final class CounterTable {
         if (counter != null) {
             return counter;
         }
-        Counter created = Counter.create(meter, now);
+        Counter created = create(meter, now);
         return keep ? insert(meter, key, created) : created;
+    }
+
+    private static Counter create(Meter meter, long now) {
+        return switch (meter.kind()) {
+            case BUCKET -> new Bucket(meter, now);
+            case FIXED_WINDOW -> new FixedWindow(meter, now);
+            case SLIDING_WINDOW -> new SlidingWindow(meter, now);
+            case SLIDING_LOG -> new SlidingLog(meter, now);
+            case SLOTS -> new Slots(meter, now);
+        };
     }
 
     /** A meter's counters, if it has any. A cache that runs empty may be dropped, and never gets a counter again. */
@@ -124,10 +135,10 @@ final class CounterTable {
             for (int visits = 0; visits < VISITS_FOR_ROOM && size.get() > maxKeys; visits++) {
                 visit(now, threshold);
             }
-            if (evictions == before || ticker.micros() < nextWarningMicros) {
+            if (evictions == before || !warnings.isDue()) {
                 return;
             }
-            nextWarningMicros = ticker.micros() + 60 * SECOND;
+
             evicted = evictions;
         } finally {
             sweepLock.unlock();

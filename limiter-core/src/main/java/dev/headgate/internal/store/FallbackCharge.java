@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>It starts in doubt, since a request that timed out may still be applied. It then proves to be in Redis, or becomes pending usage, or stays in doubt for good and is never charged again. A refund goes to where the charge is, or waits.
  */
-final class FallbackCharge {
+final class FallbackCharge implements Step.Origin {
     private final Step step;
     private final @Nullable Receipt inFallback;
     private @Nullable Receipt inRedis;

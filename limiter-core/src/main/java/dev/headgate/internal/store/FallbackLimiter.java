@@ -15,19 +15,17 @@ import java.util.function.LongSupplier;
  */
 final class FallbackLimiter {
     private final MemoryStore store;
-    private final SharedCounterTable states;
-    private final Ticker ticker;
+    private final LastReadings lastReadings;
     private final int nodes;
 
-    FallbackLimiter(LongSupplier clock, Ticker ticker, SharedCounterTable states, int nodes, int maxKeys) {
+    FallbackLimiter(LongSupplier clock, Ticker ticker, LastReadings lastReadings, int nodes, int maxKeys) {
         this.store = new MemoryStore(clock, ticker, maxKeys);
-        this.states = states;
-        this.ticker = ticker;
+        this.lastReadings = lastReadings;
         this.nodes = nodes;
     }
 
-    CounterTable counters() {
-        return store.counters();
+    StoreStatus status() {
+        return store.status();
     }
 
     /** The outcome of steps that nobody can answer or apply. */
@@ -126,13 +124,11 @@ final class FallbackLimiter {
 
     /** Starts the counter again if Redis has been heard from since it was last used here. */
     private void seed(Step step) {
-        SharedCounterState state = step.isOnSlots() ? null : states.find(step);
-        if (state == null) {
+        if (step.isOnSlots()) {
             return;
         }
-        state.onceForEachReading(cached -> {
-            long used = cached.usedAt(ticker.micros());
-            store.counters().extract(step.meter(), step.key());
+        lastReadings.ifNew(step, used -> {
+            store.remove(step.meter(), step.key());
             store.applyOne(
                     used >= 0
                             ? Step.record(step.meter(), step.key(), used)

@@ -34,7 +34,7 @@ final class FixedWindowFlood {
         Meter meter = take.meter();
         return meter.kind() == Meter.Kind.FIXED_WINDOW
                 && meter.windowMicros() <= MAX_WINDOW_MICROS
-                && LeaseScheduler.suits(take)
+                && LeaseRules.suits(take)
                 && meter.capacity() / MOST_PARTS >= take.amount();
     }
 

@@ -27,7 +27,7 @@ final class GuardedRemote {
     private final CircuitBreaker breaker;
     private volatile boolean closed;
 
-    volatile Gauges.@Nullable Tap tap;
+    volatile @Nullable StoreListener listener;
 
     GuardedRemote(Remote remote, Ticker ticker, long timeoutMicros) {
         this.remote = remote;
@@ -81,7 +81,7 @@ final class GuardedRemote {
     }
 
     private @Nullable Outcome judge(@Nullable Object result, Step near, long sentMicros) {
-        Gauges.Tap listener = tap;
+        StoreListener listener = this.listener;
         if (listener != null) {
             listener.exchanged(result instanceof Outcome, result == null, ticker.micros() - sentMicros);
         }
@@ -107,7 +107,7 @@ final class GuardedRemote {
 
     /** Completes {@code first} with the answer, the {@link RemoteFailure}, or null at the deadline. */
     private void race(CompletableFuture<?> reply, long deadlineMicros, CompletableFuture<@Nullable Object> first) {
-        Futures.then(reply, first::complete, first::complete);
+        RemoteFailure.onEnd(reply, first::complete, first::complete);
         if (!first.isDone()) {
             deadlines.add(deadlineMicros, first);
         }

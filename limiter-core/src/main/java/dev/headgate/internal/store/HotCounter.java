@@ -122,6 +122,21 @@ final class HotCounter {
         return pause;
     }
 
+    /** How long a take that no lease could serve must wait for the pause to end, or 0. */
+    long pauseLeft(Step step, long now) {
+        Pause current = pause;
+        if (current == null
+                || now >= current.untilMicros
+                || current.meter != step.meter()
+                || !LeaseRules.canPause(step)) {
+            return 0;
+        }
+        if (!current.turnedAway) {
+            current.turnedAway = true;
+        }
+        return current.untilMicros - now;
+    }
+
     void pause(@Nullable Pause next) {
         pause = next;
     }

@@ -19,11 +19,6 @@ final class LeaseScheduler {
     /** With fewer calls than this left in a counter, Redis decides each one. */
     static final int CALLS_FREE_TO_LEASE = 256;
 
-    /** A counter is flooded once this many trips in a second have brought a refusal or a short lease. */
-    static final int TRIPS_OF_A_FLOOD = 6;
-
-    private static final long MAX_PAUSE_MICROS = 100_000;
-    private static final long MIN_LIFE_MICROS = 5_000;
     private static final int MIN_CALLS = 4;
     private static final int MAX_GROWTH = 8;
 
@@ -39,20 +34,9 @@ final class LeaseScheduler {
         this.nodes = nodes;
     }
 
-    /** Whether a take is of a sort that a lease can serve. */
-    static boolean suits(Step step) {
-        Meter meter = step.meter();
-        return step.amount() > 0
-                && step.need() == step.amount()
-                && !meter.exact()
-                && meter.kind() != Meter.Kind.SLOTS
-                && meter.kind() != Meter.Kind.SLIDING_LOG
-                && Lease.lifeMicros(meter) >= MIN_LIFE_MICROS;
-    }
-
     /** Hears of a take that Redis granted. */
     void granted(Step step, SharedCounterState state, long free, long now) {
-        if (suits(step) && free / CALLS_FREE_TO_LEASE >= step.amount()) {
+        if (LeaseRules.suits(step) && free / CALLS_FREE_TO_LEASE >= step.amount()) {
             long micros = state.countTake(now, Lease.lifeMicros(step.meter()), TAKES_TO_LEASE);
             if (micros >= 0) {
                 prefetch(step, state, step.amount() * TAKES_TO_LEASE, micros);
@@ -66,8 +50,8 @@ final class LeaseScheduler {
         if (FixedWindowFlood.suits(step)) {
             hot.flood(new FixedWindowFlood(reading, now));
         }
-        if (hot.countTrip(now) >= TRIPS_OF_A_FLOOD && canPause(step)) {
-            hot.pause(new HotCounter.Pause(step.meter(), now + pauseMicros(step.meter()), false));
+        if (hot.countTrip(now) >= LeaseRules.TRIPS_OF_A_FLOOD && LeaseRules.canPause(step)) {
+            hot.pause(new HotCounter.Pause(step.meter(), now + LeaseRules.pauseMicros(step.meter()), false));
         }
     }
 
@@ -92,37 +76,11 @@ final class LeaseScheduler {
         }
     }
 
-    /** Whether a take's counter refills so fast that remembering a refusal would save few trips. */
-    private static boolean canPause(Step step) {
-        return suits(step)
-                && step.meter().kind() != Meter.Kind.FIXED_WINDOW
-                && step.meter().refillMicros(step.amount()) < pauseMicros(step.meter());
-    }
-
-    /** Short enough that a bucket does not fill up meanwhile, and that little is left when a sliding window turns. */
-    private static long pauseMicros(Meter meter) {
-        long parts = meter.kind() == Meter.Kind.BUCKET ? 4 : 16;
-        return Math.min(
-                Math.min(MAX_PAUSE_MICROS, Lease.lifeMicros(meter)), meter.refillMicros(meter.capacity()) / parts);
-    }
-
-    /** How long a take that no lease could serve must wait for its counter's pause to end, or 0. */
-    static long pauseLeft(Step step, HotCounter hot, long now) {
-        HotCounter.Pause pause = hot.pause();
-        if (pause == null || now >= pause.untilMicros || pause.meter != step.meter() || !canPause(step)) {
-            return 0;
-        }
-        if (!pause.turnedAway) {
-            pause.turnedAway = true;
-        }
-        return pause.untilMicros - now;
-    }
-
     /** Hears of a take that no lease could serve, and asks for one if it is time to. */
     void missed(Step step, SharedCounterState state, HotCounter hot, long now) {
         // A short lease can run dry before its request has landed, when no renewal could be asked for.
         Lease newest = hot.newest();
-        if (newest != null && newest.meter() == step.meter() && suits(step)) {
+        if (newest != null && newest.meter() == step.meter() && LeaseRules.suits(step)) {
             spent(step, state, newest, now);
         }
         collect(step, state, hot, now);
@@ -147,11 +105,11 @@ final class LeaseScheduler {
     private void collect(Step step, SharedCounterState state, HotCounter hot, long now) {
         HotCounter.Pause pause = hot.pause();
         Meter meter = step.meter();
-        if (pause == null || now < pause.untilMicros || pause.meter != meter || !canPause(step)) {
+        if (pause == null || now < pause.untilMicros || pause.meter != meter || !LeaseRules.canPause(step)) {
             return;
         }
-        if (pause.turnedAway && now - pause.untilMicros < MAX_PAUSE_MICROS) {
-            long accrued = meter.refillIn(pauseMicros(meter)) + 1;
+        if (pause.turnedAway && now - pause.untilMicros < LeaseRules.MAX_PAUSE_MICROS) {
+            long accrued = meter.refillIn(LeaseRules.pauseMicros(meter)) + 1;
             // Half is left for other nodes, or one that always asks just after this one would get nothing.
             long share = nodes > 1 && accrued / TAKES_TO_LEASE >= step.amount() ? 2 : 1;
             ask(Step.lease(meter, step.key(), 2 * accrued, step.amount(), share), step, state, true);
@@ -166,7 +124,7 @@ final class LeaseScheduler {
         int epoch = state.epoch();
         int revocations = hot.revocations();
         long sent = ticker.micros();
-        Futures.then(guard.apply(List.of(request), sent + guard.timeoutMicros()), outcome -> {
+        Futures.onSuccess(guard.apply(List.of(request), sent + guard.timeoutMicros()), outcome -> {
             try {
                 hot.pause(null);
                 if (!outcome.degraded()) {
@@ -206,10 +164,10 @@ final class LeaseScheduler {
             return;
         }
         if (afterPause) {
-            hot.pause(new HotCounter.Pause(meter, now + pauseMicros(meter), false));
-        } else if (canPause(take)
-                && reading.free() < meter.refillIn(pauseMicros(meter))
-                && hot.countTrip(now) >= TRIPS_OF_A_FLOOD) {
+            hot.pause(new HotCounter.Pause(meter, now + LeaseRules.pauseMicros(meter), false));
+        } else if (LeaseRules.canPause(take)
+                && reading.free() < meter.refillIn(LeaseRules.pauseMicros(meter))
+                && hot.countTrip(now) >= LeaseRules.TRIPS_OF_A_FLOOD) {
             hot.pause(new HotCounter.Pause(meter, now, true));
         }
     }
@@ -236,7 +194,7 @@ final class LeaseScheduler {
     }
 
     private void end(Lease lease) {
-        Futures.then(end(lease, ticker.micros() + guard.timeoutMicros()), ended -> {});
+        Futures.onSuccess(end(lease, ticker.micros() + guard.timeoutMicros()), ended -> {});
     }
 
     private CompletableFuture<?> end(Lease lease, long deadlineMicros) {

@@ -19,7 +19,7 @@ final class LocalTier implements Store {
     private final LeaseScheduler leaseScheduler;
     private final Ticker ticker;
 
-    volatile Gauges.@Nullable Tap tap;
+    private volatile @Nullable StoreListener listener;
 
     LocalTier(OutageGuard guard, SharedCounterTable states, Ticker ticker, int nodes) {
         this.guard = guard;
@@ -28,20 +28,16 @@ final class LocalTier implements Store {
         this.ticker = ticker;
     }
 
-    OutageGuard guard() {
-        return guard;
+    @Override
+    public StoreStatus status() {
+        StoreStatus guarded = guard.status();
+        return new StoreStatus(true, guarded.outage(), guarded.keys() + states.size(), guarded.evicted());
     }
 
-    SharedCounterTable states() {
-        return states;
-    }
-
-    LeaseScheduler leaseScheduler() {
-        return leaseScheduler;
-    }
-
-    Ticker ticker() {
-        return ticker;
+    @Override
+    public void listen(@Nullable StoreListener listener) {
+        this.listener = listener;
+        guard.listen(listener);
     }
 
     @Override
@@ -54,14 +50,14 @@ final class LocalTier implements Store {
             return adjust(steps, now);
         }
         Reading known = steps.size() == 1 ? answerAlone(steps.get(0), now) : null;
-        Gauges.Tap listener = tap;
+        StoreListener listener = this.listener;
         if (known != null) {
             if (listener != null) {
                 listener.answered(false, false);
             }
             return CompletableFuture.completedFuture(new Outcome(known.waitMicros() == 0, false, List.of(known)));
         }
-        TierDecision decision = new TierDecision(this, steps, now);
+        TierDecision decision = new TierDecision(this, guard, states, leaseScheduler, ticker, steps, now);
         CompletableFuture<Outcome> answer = decision.decide(now);
         return listener == null
                 ? answer
@@ -78,7 +74,7 @@ final class LocalTier implements Store {
         if (state == null || hot == null) {
             return null;
         }
-        Lease lease = LeaseScheduler.suits(step) ? hot.spend(step, now) : null;
+        Lease lease = LeaseRules.suits(step) ? hot.spend(step, now) : null;
         if (lease != null) {
             leaseScheduler.spent(step, state, lease, now);
             return state.read(lease, now, lease.receiptFor(step.amount()));
@@ -138,7 +134,7 @@ final class LocalTier implements Store {
         HotCounter hot = state.hot();
         if (hot != null && step.operation() != Operation.REFUND && step.operation() != Operation.RECORD) {
             hot.pause(null);
-            Futures.then(leaseScheduler.revoke(hot, deadline), returned -> {});
+            Futures.onSuccess(leaseScheduler.revoke(hot, deadline), returned -> {});
         }
     }
 
@@ -153,7 +149,7 @@ final class LocalTier implements Store {
         Reading shown = state.withHeld(reading);
         HotCounter hot = state.hot();
         if (hot != null && reading.free() < 0) {
-            Futures.then(leaseScheduler.revoke(hot, now + guard.timeoutMicros()), returned -> {});
+            Futures.onSuccess(leaseScheduler.revoke(hot, now + guard.timeoutMicros()), returned -> {});
         }
         return shown;
     }

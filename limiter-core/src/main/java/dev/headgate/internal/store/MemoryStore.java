@@ -4,6 +4,7 @@ import dev.headgate.internal.store.Step.Operation;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
@@ -17,6 +18,9 @@ import org.jspecify.annotations.Nullable;
 public final class MemoryStore implements Store {
     private static final Comparator<Step> LOCK_ORDER =
             Comparator.<Step, String>comparing(step -> step.meter().id()).thenComparing(Step::key);
+
+    /** What a counter held as it left the store, and for how much longer that would have counted. */
+    record Removed(Meter meter, String key, long used, long generation, long lifeMicros) {}
 
     private final LongSupplier clock;
     private final CounterTable counters;
@@ -117,6 +121,36 @@ public final class MemoryStore implements Store {
             counter.refused = wait > 0;
         }
         return counter.read(step.meter(), wait, fits ? counter.apply(step) : null);
+    }
+
+    /** Takes a counter out of the store. Null if there was none. */
+    @Nullable
+    Removed remove(Meter meter, String key) {
+        Counter counter = counters.extract(meter, key);
+        return counter == null ? null : removed(key, counter);
+    }
+
+    /** Takes some counter out of the store. Null if it finds none. */
+    @Nullable
+    Removed removeAny() {
+        Map.Entry<String, Counter> entry = counters.extractAny();
+        return entry == null ? null : removed(entry.getKey(), entry.getValue());
+    }
+
+    private Removed removed(String key, Counter counter) {
+        counter.advance(clock.getAsLong());
+        long used = counter.used();
+        long life = used <= 0 ? 0 : Math.min(ExactMath.MAX_WAIT_MICROS, counter.timeUntil(0));
+        return new Removed(counter.meter, key, used, counter.generation, life);
+    }
+
+    boolean isEmpty() {
+        return counters.size() <= 0;
+    }
+
+    @Override
+    public StoreStatus status() {
+        return new StoreStatus(false, null, counters.size(), counters.evictions());
     }
 
     CounterTable counters() {

@@ -24,22 +24,36 @@ final class OutageGuard {
     private final PendingUsage pending;
     private final Outbox outbox;
 
+    /** The fallback and the pending usage each keep up to {@code maxKeys} counters. */
     OutageGuard(
-            GuardedRemote redis, Ticker ticker, FallbackLimiter fallback, PendingUsage pending, LongSupplier random) {
-        this.redis = redis;
+            Remote remote,
+            Ticker ticker,
+            LongSupplier clockMicros,
+            long timeoutMicros,
+            int nodes,
+            int maxKeys,
+            LastReadings lastReadings,
+            LongSupplier random) {
+        this.redis = new GuardedRemote(remote, ticker, timeoutMicros);
         this.ticker = ticker;
-        this.fallback = fallback;
-        this.pending = pending;
+        this.fallback = new FallbackLimiter(clockMicros, ticker, lastReadings, nodes, maxKeys);
+        this.pending = new PendingUsage(clockMicros, ticker, nodes, maxKeys);
         this.outbox = new Outbox(redis, ticker, pending, random);
         redis.breaker().onRecovery(outbox::flush);
     }
 
-    GuardedRemote redis() {
-        return redis;
+    /** For a node that starts while Redis does not answer. */
+    void beginInOutage() {
+        redis.breaker().openAtStart();
     }
 
-    FallbackLimiter fallback() {
-        return fallback;
+    StoreStatus status() {
+        StoreStatus local = fallback.status();
+        return new StoreStatus(true, redis.breaker().outage(), local.keys(), local.evicted());
+    }
+
+    void listen(@Nullable StoreListener listener) {
+        redis.listener = listener;
     }
 
     long timeoutMicros() {
@@ -66,7 +80,7 @@ final class OutageGuard {
                 return answer;
             }
             Outcome told = operation == Operation.TAKE ? fallback.decide(steps) : FallbackLimiter.unanswered(steps);
-            Futures.then(exchange.reply(), late -> reconcile(steps, told, late), failure -> {
+            RemoteFailure.onEnd(exchange.reply(), late -> reconcile(steps, told, late), failure -> {
                 if (failure.kind() != RemoteFailure.Kind.UNKNOWN) {
                     writeBackLater(told);
                 }
@@ -110,7 +124,7 @@ final class OutageGuard {
     }
 
     private static @Nullable FallbackCharge chargeIn(@Nullable Receipt receipt) {
-        return receipt == null ? null : receipt.charge();
+        return receipt != null && receipt.origin() instanceof FallbackCharge charge ? charge : null;
     }
 
     private CompletableFuture<Outcome> adjust(List<Step> steps, long deadlineMicros) {
@@ -125,7 +139,7 @@ final class OutageGuard {
         long sentMicros = ticker.micros();
         GuardedRemote.Exchange exchange = redis.send(forRedis, id, deadlineMicros);
         if (resends) {
-            Futures.then(exchange.reply(), outcome -> {}, failure -> recover(forRedis, id, sentMicros, failure));
+            RemoteFailure.onEnd(exchange.reply(), outcome -> {}, failure -> recover(forRedis, id, sentMicros, failure));
         }
         return exchange.inTime().thenApply(answer -> answer != null ? answer : adjustFallback(steps));
     }

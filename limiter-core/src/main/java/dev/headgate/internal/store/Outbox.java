@@ -37,7 +37,7 @@ final class Outbox {
     private final Ticker ticker;
     private final PendingUsage pending;
     private final LongSupplier random;
-    private final OnceAMinute overflows;
+    private final LogThrottle overflows;
     private final Queue<Adjustment> adjustments = new ArrayDeque<>();
     private final AtomicInteger inFlight = new AtomicInteger();
     private final AtomicInteger flushesAsked = new AtomicInteger();
@@ -49,7 +49,7 @@ final class Outbox {
         this.ticker = ticker;
         this.pending = pending;
         this.random = random;
-        this.overflows = new OnceAMinute(ticker);
+        this.overflows = new LogThrottle(ticker);
     }
 
     /** Steps on slots can be repeated, so they need no id, which Redis would have to remember. */
@@ -141,7 +141,7 @@ final class Outbox {
         }
         inFlight.incrementAndGet();
         long deadline = Math.min(adjustment.expiresMicros(), now + redis.timeoutMicros());
-        Futures.then(
+        RemoteFailure.onEnd(
                 redis.send(adjustment.steps(), adjustment.id(), deadline).reply(),
                 outcome -> applied(adjustment, outcome),
                 failure -> {

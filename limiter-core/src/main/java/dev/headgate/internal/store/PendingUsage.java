@@ -3,7 +3,6 @@ package dev.headgate.internal.store;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.headgate.internal.store.Step.Receipt;
-import java.util.Map;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -30,12 +29,12 @@ final class PendingUsage {
             Caffeine.newBuilder().weakValues().executor(Runnable::run).build();
 
     private final MemoryStore store;
-    private final LongSupplier clock;
+
     private final int nodes;
 
     PendingUsage(LongSupplier clock, Ticker ticker, int nodes, int maxKeys) {
         this.store = new MemoryStore(clock, ticker, maxKeys);
-        this.clock = clock;
+
         this.nodes = nodes;
     }
 
@@ -59,32 +58,32 @@ final class PendingUsage {
     }
 
     boolean isEmpty() {
-        return store.counters().size() <= 0;
+        return store.isEmpty();
     }
 
     @Nullable
     WriteBack extract(Meter meter, String key) {
-        Counter counter = store.counters().extract(meter, key);
-        return counter == null ? null : due(key, counter);
+        MemoryStore.Removed counter = store.remove(meter, key);
+        return counter == null ? null : writeBack(counter);
     }
 
     @Nullable
     WriteBack extractAny() {
         while (true) {
-            Map.Entry<String, Counter> entry = store.counters().extractAny();
-            if (entry == null) {
+            MemoryStore.Removed counter = store.removeAny();
+            if (counter == null) {
                 return null;
             }
-            WriteBack due = due(entry.getKey(), entry.getValue());
+            WriteBack due = writeBack(counter);
             if (due != null) {
                 return due;
             }
         }
     }
 
-    private @Nullable WriteBack due(String key, Counter counter) {
-        counter.advance(clock.getAsLong());
-        Meter meter = counter.meter;
+    private @Nullable WriteBack writeBack(MemoryStore.Removed counter) {
+        Meter meter = counter.meter();
+        String key = counter.key();
         if (counter.used() <= 0) {
             return null;
         }
@@ -93,11 +92,8 @@ final class PendingUsage {
             amount = Math.min(amount, meter.capacity());
         }
         WriteBackReceipt writeBackReceipt =
-                writeBackReceipts.asMap().remove(new Life(meter.id(), key, counter.generation));
-        return new WriteBack(
-                Step.record(meter, key, amount),
-                Math.min(ExactMath.MAX_WAIT_MICROS, counter.timeUntil(0)),
-                writeBackReceipt);
+                writeBackReceipts.asMap().remove(new Life(meter.id(), key, counter.generation()));
+        return new WriteBack(Step.record(meter, key, amount), counter.lifeMicros(), writeBackReceipt);
     }
 
     private int scale(Meter meter) {

@@ -1,6 +1,7 @@
 package dev.headgate.internal.store;
 
-import java.util.concurrent.CompletionException;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 
 /** Why a {@link Remote} gave no answer. The message is fit for a log: it holds no key and no password. */
 public final class RemoteFailure extends RuntimeException {
@@ -39,11 +40,21 @@ public final class RemoteFailure extends RuntimeException {
 
     /** The failure behind a future's exception. Anything unforeseen may have been applied. */
     static RemoteFailure of(Throwable thrown) {
-        Throwable cause =
-                thrown instanceof CompletionException && thrown.getCause() != null ? thrown.getCause() : thrown;
+        Throwable cause = Futures.unwrap(thrown);
         return cause instanceof RemoteFailure failure
                 ? failure
                 : new RemoteFailure(Kind.UNKNOWN, cause.getClass().getName());
+    }
+
+    /** Continues after a future from a {@link Remote}. */
+    static <T> void onEnd(CompletableFuture<T> reply, Consumer<T> onAnswer, Consumer<RemoteFailure> onFailure) {
+        Futures.onEnd(reply, (answer, thrown) -> {
+            if (thrown == null) {
+                onAnswer.accept(answer);
+            } else {
+                onFailure.accept(of(thrown));
+            }
+        });
     }
 
     public Kind kind() {

@@ -68,10 +68,10 @@ final class SharedCounterState {
         long held = 0;
         HotCounter busy = hot;
         if (busy != null) {
-            if (wait == CachedReading.UNSURE && busy.trips(now) >= LeaseScheduler.TRIPS_OF_A_FLOOD) {
+            if (wait == CachedReading.UNSURE && busy.trips(now) >= LeaseRules.TRIPS_OF_A_FLOOD) {
                 wait = seen.ampleWaitFor(step.need(), now);
             }
-            long pause = LeaseScheduler.pauseLeft(step, busy, now);
+            long pause = busy.pauseLeft(step, now);
             if (pause > 0) {
                 Reading reading = seen.readingAt(now, 0, Math.max(wait, pause), null);
                 return reading.withFree(Math.min(reading.free(), step.need() - 1));

@@ -2,15 +2,19 @@ package dev.headgate.internal.store;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** The states of a bounded number of counters. Losing one costs trips to Redis, and never a wrong grant. */
-final class SharedCounterTable {
+final class SharedCounterTable implements LastReadings {
     private record CounterName(String meterId, String key) {}
 
     private final Cache<CounterName, SharedCounterState> cache;
 
-    SharedCounterTable(int maxKeys) {
+    private final Ticker ticker;
+
+    SharedCounterTable(Ticker ticker, int maxKeys) {
+        this.ticker = ticker;
         this.cache = Caffeine.newBuilder()
                 .maximumSize(maxKeys)
                 .executor(Runnable::run)
@@ -27,6 +31,14 @@ final class SharedCounterTable {
         return state != null
                 ? state
                 : cache.get(new CounterName(step.meter().id(), step.key()), counter -> new SharedCounterState());
+    }
+
+    @Override
+    public void ifNew(Step step, LongConsumer used) {
+        SharedCounterState state = find(step);
+        if (state != null) {
+            state.onceForEachReading(cached -> used.accept(cached.usedAt(ticker.micros())));
+        }
     }
 
     long size() {

@@ -42,13 +42,10 @@ public final class SharedStore {
             boolean reachable,
             LongSupplier random) {
         int keys = Math.max(1, maxKeys / 4);
-        SharedCounterTable states = new SharedCounterTable(Math.min(keys, MAX_STATES));
-        GuardedRemote redis = new GuardedRemote(remote, ticker, timeoutMicros);
-        FallbackLimiter fallback = new FallbackLimiter(clockMicros, ticker, states, nodes, keys);
-        OutageGuard guard =
-                new OutageGuard(redis, ticker, fallback, new PendingUsage(clockMicros, ticker, nodes, keys), random);
+        SharedCounterTable states = new SharedCounterTable(ticker, Math.min(keys, MAX_STATES));
+        OutageGuard guard = new OutageGuard(remote, ticker, clockMicros, timeoutMicros, nodes, keys, states, random);
         if (!reachable) {
-            redis.breaker().openAtStart();
+            guard.beginInOutage();
         }
         return new LocalTier(guard, states, ticker, nodes);
     }

@@ -34,7 +34,7 @@ public record Step(
      * @param generation which life of the counter was charged
      * @param mark where in the counter the charge went; each algorithm has its own meaning for it
      * @param degraded whether this node's fallback took the charge in place of Redis
-     * @param charge what the fallback knows of a charge that it took, other than a slot
+     * @param origin what the fallback knows of a charge that it took, other than a slot
      */
     public record Receipt(
             long generation,
@@ -42,16 +42,19 @@ public record Step(
             long atMicros,
             long amount,
             boolean degraded,
-            @Nullable FallbackCharge charge) {
+            @Nullable Origin origin) {
         public Receipt(long generation, long mark, long atMicros, long amount, boolean degraded) {
             this(generation, mark, atMicros, amount, degraded, null);
         }
 
         /** The receipt for a part of this charge. */
         Receipt part(long partAmount) {
-            return new Receipt(generation, mark, atMicros, partAmount, degraded, charge);
+            return new Receipt(generation, mark, atMicros, partAmount, degraded, origin);
         }
     }
+
+    /** What a store that charged in place of Redis keeps with the receipt. Only that store looks inside. */
+    public interface Origin {}
 
     /** Charges {@code cost} if it is free, and if every other step of the call fits too. */
     public static Step take(Meter meter, String key, long cost) {

@@ -2,6 +2,7 @@ package dev.headgate.internal.store;
 
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /** Keeps counters. It may answer at once or later, on a thread that must not be blocked. */
 public interface Store extends AutoCloseable {
@@ -10,6 +11,11 @@ public interface Store extends AutoCloseable {
      * leases, or any mix of the rest, which are never refused.
      */
     CompletableFuture<Outcome> apply(List<Step> steps);
+
+    StoreStatus status();
+
+    /** Sets who hears of the traffic with Redis, if there is any. Null is nobody. */
+    default void listen(@Nullable StoreListener listener) {}
 
     @Override
     void close();

@@ -16,7 +16,10 @@ import org.jspecify.annotations.Nullable;
 final class TierDecision {
     private static final int MAX_ROUNDS = 4;
 
-    private final LocalTier tier;
+    private final Store tier;
+    private final OutageGuard guard;
+    private final LeaseScheduler leaseScheduler;
+    private final Ticker ticker;
     private final List<Step> steps;
     private final SharedCounterState[] states;
     private final @Nullable Lease[] leases;
@@ -25,15 +28,25 @@ final class TierDecision {
     private int round;
     private boolean askedRedis;
 
-    TierDecision(LocalTier tier, List<Step> steps, long now) {
+    TierDecision(
+            Store tier,
+            OutageGuard guard,
+            SharedCounterTable table,
+            LeaseScheduler leaseScheduler,
+            Ticker ticker,
+            List<Step> steps,
+            long now) {
         this.tier = tier;
+        this.guard = guard;
+        this.leaseScheduler = leaseScheduler;
+        this.ticker = ticker;
         this.steps = steps;
         this.states = new SharedCounterState[steps.size()];
         this.leases = new Lease[steps.size()];
         this.startMicros = now;
-        this.deadlineMicros = now + tier.guard().timeoutMicros();
+        this.deadlineMicros = now + guard.timeoutMicros();
         for (int i = 0; i < states.length; i++) {
-            states[i] = tier.states().of(steps.get(i));
+            states[i] = table.of(steps.get(i));
         }
     }
 
@@ -45,21 +58,20 @@ final class TierDecision {
         if (recallRefusal(readings, now)) {
             return CompletableFuture.completedFuture(finish(false, false, readings, now));
         }
-        boolean mayWait =
-                round < MAX_ROUNDS && now - startMicros <= tier.guard().timeoutMicros() / 4;
+        boolean mayWait = round < MAX_ROUNDS && now - startMicros <= guard.timeoutMicros() / 4;
         HotCounter led = null;
         int missing = onlyMissing();
         if (mayWait && missing >= 0) {
             Step step = steps.get(missing);
             HotCounter hot = states[missing].hot();
             if (hot != null && !step.meter().exact()) {
-                tier.leaseScheduler().missed(step, states[missing], hot, now);
+                leaseScheduler.missed(step, states[missing], hot, now);
                 CompletableFuture<Boolean> inFlight = hot.inFlight();
                 if (inFlight != null) {
                     return retryAfter(inFlight);
                 }
                 // A lease may have arrived since this call looked.
-                if (LeaseScheduler.suits(step) && hot.held() >= step.amount() && round == 0) {
+                if (LeaseRules.suits(step) && hot.held() >= step.amount() && round == 0) {
                     return retryAfter(CompletableFuture.completedFuture(true));
                 }
             }
@@ -86,7 +98,7 @@ final class TierDecision {
         boolean all = true;
         for (int i = 0; i < states.length; i++) {
             HotCounter hot = states[i].hot();
-            leases[i] = hot != null && LeaseScheduler.suits(steps.get(i)) ? hot.spend(steps.get(i), now) : null;
+            leases[i] = hot != null && LeaseRules.suits(steps.get(i)) ? hot.spend(steps.get(i), now) : null;
             all &= leases[i] != null;
         }
         return all;
@@ -100,7 +112,7 @@ final class TierDecision {
                 Receipt receipt = lease.receiptFor(step.amount());
                 if (!lease.putBack(step.amount(), receipt)) {
                     Step refund = Step.refund(step.meter(), step.key(), step.amount(), receipt);
-                    Futures.then(tier.apply(List.of(refund)), refunded -> {});
+                    Futures.onSuccess(tier.apply(List.of(refund)), refunded -> {});
                 }
             }
         }
@@ -145,9 +157,9 @@ final class TierDecision {
         putBack();
         round++;
         return answered.thenCompose(redisAnswered -> {
-            long now = tier.ticker().micros();
+            long now = ticker.micros();
             if (redisAnswered) {
-                deadlineMicros = Math.max(deadlineMicros, now + tier.guard().timeoutMicros() / 4);
+                deadlineMicros = Math.max(deadlineMicros, now + guard.timeoutMicros() / 4);
             } else {
                 round = MAX_ROUNDS;
             }
@@ -166,7 +178,7 @@ final class TierDecision {
             }
         }
         askedRedis = true;
-        return tier.guard().apply(asked, deadlineMicros).thenCompose(outcome -> {
+        return guard.apply(asked, deadlineMicros).thenCompose(outcome -> {
             try {
                 return onReply(outcome, epochs, sent);
             } finally {
@@ -178,7 +190,7 @@ final class TierDecision {
     }
 
     private CompletableFuture<Outcome> onReply(Outcome outcome, int[] epochs, long sent) {
-        long now = tier.ticker().micros();
+        long now = ticker.micros();
         Reading[] readings = new Reading[states.length];
         HotCounter inTheWay = null;
         for (int i = 0, next = 0; i < states.length; i++) {
@@ -195,20 +207,20 @@ final class TierDecision {
             Reading shown = states[i].withHeld(reading);
             if (outcome.applied()) {
                 readings[i] = shown;
-                tier.leaseScheduler().granted(step, states[i], reading.free(), now);
+                leaseScheduler.granted(step, states[i], reading.free(), now);
             } else if (reading.waitMicros() == 0) {
                 readings[i] = shown;
             } else if (shown.free() >= step.need() && round <= MAX_ROUNDS) {
                 inTheWay = states[i].hot();
             } else if (!step.isOnSlots() && !step.meter().exact()) {
-                tier.leaseScheduler().refused(step, states[i], reading, now);
+                leaseScheduler.refused(step, states[i], reading, now);
             }
         }
         if (inTheWay != null) {
             // The call would fit but for what this node holds: hand that back, and ask once more.
             round = MAX_ROUNDS;
-            long deadline = Math.max(deadlineMicros, now + tier.guard().timeoutMicros() / 4);
-            return retryAfter(tier.leaseScheduler().revoke(inTheWay, deadline).thenApply(returned -> true));
+            long deadline = Math.max(deadlineMicros, now + guard.timeoutMicros() / 4);
+            return retryAfter(leaseScheduler.revoke(inTheWay, deadline).thenApply(returned -> true));
         }
         return CompletableFuture.completedFuture(finish(outcome.applied(), outcome.degraded(), readings, now));
     }
@@ -224,7 +236,7 @@ final class TierDecision {
                 Step step = steps.get(i);
                 readings[i] = states[i].read(lease, now, granted ? lease.receiptFor(step.amount()) : null);
                 if (granted) {
-                    tier.leaseScheduler().spent(step, states[i], lease, now);
+                    leaseScheduler.spent(step, states[i], lease, now);
                 }
             }
         }

@@ -69,6 +69,11 @@ final class ClockedRedis implements Store {
     }
 
     @Override
+    public StoreStatus status() {
+        return new StoreStatus(true, null, 0, 0);
+    }
+
+    @Override
     public void close() {
         remote.close();
         server.close();

@@ -48,7 +48,7 @@ final class SimulatedRedis {
     }
 
     void forget(Meter meter, String key) {
-        counters.counters().extract(meter, key);
+        counters.remove(meter, key);
     }
 
     Connection connect() {
