@@ -1,5 +1,7 @@
 package dev.headgate;
 
+import static dev.headgate.Bridge.API;
+
 import dev.headgate.internal.store.Meter;
 import dev.headgate.internal.store.Step;
 import java.util.ArrayList;
@@ -21,7 +23,7 @@ final class AccountOperations {
 
     List<Usage> usage(CompiledRules rules, Call call) {
         List<Charge> peeks = new ArrayList<>();
-        for (Call.Part part : call.parts()) {
+        for (CallPart part : API.unwrap(call)) {
             rules.compiled(part).counters(part, false).forEach(peek -> peek.addTo(peeks));
         }
         return peek(peeks).limits();
@@ -32,7 +34,7 @@ final class AccountOperations {
     }
 
     void reset(CompiledRules rules, Call call) {
-        reset(call.parts().stream()
+        reset(API.unwrap(call).stream()
                 .flatMap(part -> rules.compiled(part).counters(part, true).stream())
                 .toList());
     }
@@ -52,7 +54,7 @@ final class AccountOperations {
 
     void grant(List<Charge> peeks, Cost extra) {
         List<Charge> changes = new ArrayList<>();
-        addChanges(peeks, extra, Step::grant, changes);
+        addChanges(peeks, API.unwrap(extra), Step::grant, changes);
         if (changes.isEmpty()) {
             throw new IllegalArgumentException("a grant of " + extra + " would raise none of this caller's limits");
         }
@@ -62,8 +64,8 @@ final class AccountOperations {
     /** An operator must not be left believing in quota that nobody got. */
     private static void checkCounted(CompiledRules rules, Call call) {
         Set<String> uncounted = new TreeSet<>();
-        call.parts().forEach(part -> uncounted.addAll(part.cost().units()));
-        for (Call.Part part : call.parts()) {
+        API.unwrap(call).forEach(part -> uncounted.addAll(part.cost().units()));
+        for (CallPart part : API.unwrap(call)) {
             for (Charge peek : rules.compiled(part).counters(part, true)) {
                 if (!peek.isSlot()) {
                     uncounted.remove(peek.limit().definition().unit());
@@ -82,7 +84,7 @@ final class AccountOperations {
 
     private static List<Charge> changes(CompiledRules rules, Call call, Change change) {
         List<Charge> changes = new ArrayList<>();
-        for (Call.Part part : call.parts()) {
+        for (CallPart part : API.unwrap(call)) {
             if (part.cost().units().isEmpty()) {
                 throw new IllegalArgumentException("the call to " + Spelling.quote(part.name()) + " needs a cost");
             }
@@ -91,7 +93,7 @@ final class AccountOperations {
         return changes;
     }
 
-    private static void addChanges(List<Charge> peeks, Cost cost, Change change, List<Charge> changes) {
+    private static void addChanges(List<Charge> peeks, Quantities cost, Change change, List<Charge> changes) {
         for (Charge peek : peeks) {
             long amount = cost.stored(peek.limit().definition().unit());
             if (amount > 0 && !peek.isSlot()) {

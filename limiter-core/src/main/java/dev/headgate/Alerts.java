@@ -1,5 +1,7 @@
 package dev.headgate;
 
+import static dev.headgate.Bridge.API;
+
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.headgate.internal.store.Futures;
@@ -97,7 +99,7 @@ final class Alerts {
             }
             if (outcome.applied()) {
                 Instant time = Instant.EPOCH.plus(now, ChronoUnit.MICROS);
-                deliver(new Alert(kind, who, new Usage(charge, reading), time));
+                deliver(API.alert(kind, who, charge.usage(reading), time));
             }
         });
     }

@@ -33,29 +33,6 @@ final class BucketFastPath {
         this.buckets = store.buckets(meter);
     }
 
-    /** Whether every call under a policy costs one request on one bucket, never waits and raises no alert. */
-    static boolean suits(Policy policy, List<CompiledLimit> standard) {
-        if (standard.size() != 1
-                || policy.mode() != Policy.Mode.ENFORCE
-                || policy.queue().isPresent()
-                || policy.slowDown().isPresent()
-                || policy.planSource() != null
-                || policy.billingDaySource() != null
-                || !policy.customers().isEmpty()
-                || !policy.costs().isEmpty()) {
-            return false;
-        }
-        CompiledLimit limit = standard.get(0);
-        return limit.meters().get(0).kind() == Meter.Kind.BUCKET
-                && limit.definition().unit().equals(Units.REQUESTS)
-                && limit.warned().isEmpty()
-                && limit.refused().isEmpty();
-    }
-
-    CompiledLimit limit() {
-        return limit;
-    }
-
     Permit take(String key) {
         FastPermit permit = new FastPermit(this, key);
         if (buckets.takeOne(key, permit)) {
@@ -72,7 +49,7 @@ final class BucketFastPath {
     private DecidedPermit decided(Charge charge, Outcome outcome) {
         List<Charge> charges = List.of(charge);
         return outcome.applied()
-                ? new GrantedPermit(issuer, new ResolvedCall(rules, charges, List.of()), outcome, List.of())
+                ? issuer.granted(new ResolvedCall(rules, charges, List.of()), outcome, List.of())
                 : new DecidedPermit(charges, outcome);
     }
 

@@ -20,36 +20,9 @@ import org.jspecify.annotations.Nullable;
 public final class Call {
     private static final int MAX_PARTS = 64;
 
-    /** One policy, by name or whole, and whom it counts, by key or through a caller. */
-    record Part(
-            String name,
-            @Nullable Policy policy,
-            @Nullable String key,
-            Caller caller,
-            Cost cost,
-            @Nullable Plan plan) {
-        private static final Caller NOBODY = new Caller() {};
+    private final List<CallPart> parts;
 
-        static Part of(String policy, String key, Cost cost) {
-            return new Part(
-                    requireNonNull(policy, "policy"),
-                    null,
-                    requireNonNull(key, "key"),
-                    NOBODY,
-                    requireNonNull(cost, "cost"),
-                    null);
-        }
-
-        /** Leaves the key out: it may be a secret. */
-        @Override
-        public String toString() {
-            return name;
-        }
-    }
-
-    private final List<Part> parts;
-
-    private Call(List<Part> parts) {
+    private Call(List<CallPart> parts) {
         this.parts = parts;
     }
 
@@ -58,7 +31,7 @@ public final class Call {
      * so code and the filter share a caller's counters. Under {@code key: global}, all keys are one.
      */
     public static Call to(String policy, String key) {
-        return new Call(List.of(Part.of(policy, key, Cost.NONE)));
+        return new Call(List.of(CallPart.of(policy, key, Quantities.NONE)));
     }
 
     /** A call to one of the limiter's policies, which reads its key, cost and plan from the caller. */
@@ -75,7 +48,8 @@ public final class Call {
     }
 
     private static Call to(String name, @Nullable Policy policy, Caller caller) {
-        return new Call(List.of(new Part(name, policy, null, requireNonNull(caller, "caller"), Cost.NONE, null)));
+        return new Call(
+                List.of(new CallPart(name, policy, null, requireNonNull(caller, "caller"), Quantities.NONE, null)));
     }
 
     /** This call, to one more policy. */
@@ -88,7 +62,7 @@ public final class Call {
         if (parts.size() + other.parts.size() > MAX_PARTS) {
             throw new IllegalArgumentException("a call cannot name more than " + MAX_PARTS + " policies");
         }
-        List<Part> both = new ArrayList<>(parts);
+        List<CallPart> both = new ArrayList<>(parts);
         both.addAll(other.parts);
         return new Call(both);
     }
@@ -99,7 +73,8 @@ public final class Call {
      */
     public Call withCost(Cost cost) {
         requireNonNull(cost, "cost");
-        return map(part -> new Part(part.name(), part.policy(), part.key(), part.caller(), cost, part.plan()));
+        return map(part ->
+                new CallPart(part.name(), part.policy(), part.key(), part.caller(), cost.quantities, part.plan()));
     }
 
     /** This call, under the plan of this name in each policy named so far. One that lacks it applies its own limits. */
@@ -110,22 +85,22 @@ public final class Call {
     /** This call, under a plan in each policy named so far, in place of the one that the policy would read. */
     public Call withPlan(Plan plan) {
         requireNonNull(plan, "plan");
-        return map(part -> new Part(part.name(), part.policy(), part.key(), part.caller(), part.cost(), plan));
+        return map(part -> new CallPart(part.name(), part.policy(), part.key(), part.caller(), part.cost(), plan));
     }
 
-    private Call map(UnaryOperator<Part> change) {
-        List<Part> changed = new ArrayList<>(parts);
+    private Call map(UnaryOperator<CallPart> change) {
+        List<CallPart> changed = new ArrayList<>(parts);
         changed.replaceAll(change);
         return new Call(changed);
     }
 
-    List<Part> parts() {
+    List<CallPart> parts() {
         return parts;
     }
 
     /** The policies, without the keys, which may be secrets. */
     @Override
     public String toString() {
-        return parts.stream().map(Part::name).collect(joining(", ", "call to ", ""));
+        return parts.stream().map(CallPart::name).collect(joining(", ", "call to ", ""));
     }
 }

@@ -13,7 +13,8 @@ import org.jspecify.annotations.Nullable;
 final class CallerAccount implements Account {
     private static final int ID_LENGTH = 32;
 
-    private final Engine engine;
+    private final ActiveRules rules;
+    private final AccountOperations operations;
     private final Policy policy;
     private final Identity who;
     private final List<CompiledLimit> limits;
@@ -21,13 +22,20 @@ final class CallerAccount implements Account {
     /** Set if the identity has given up its long value, from which the label is made. */
     private final @Nullable String label;
 
-    CallerAccount(Engine engine, Policy policy, Identity who, List<CompiledLimit> limits) {
-        this(engine, policy, who, limits, null);
+    CallerAccount(
+            ActiveRules rules, AccountOperations operations, Policy policy, Identity who, List<CompiledLimit> limits) {
+        this(rules, operations, policy, who, limits, null);
     }
 
     private CallerAccount(
-            Engine engine, Policy policy, Identity who, List<CompiledLimit> limits, @Nullable String label) {
-        this.engine = engine;
+            ActiveRules rules,
+            AccountOperations operations,
+            Policy policy,
+            Identity who,
+            List<CompiledLimit> limits,
+            @Nullable String label) {
+        this.rules = rules;
+        this.operations = operations;
         this.policy = policy;
         this.who = who;
         this.limits = limits;
@@ -47,7 +55,12 @@ final class CallerAccount implements Account {
         // The key of a long value is its digest, so the label needs no second one.
         String masked = who.open() ? who.key() : who.key().substring(0, Identity.MASKED_LENGTH);
         return new CallerAccount(
-                engine, policy, new Identity(who.source(), who.key(), who.key(), who.open()), limits, masked);
+                rules,
+                operations,
+                policy,
+                new Identity(who.source(), who.key(), who.key(), who.open()),
+                limits,
+                masked);
     }
 
     @Override
@@ -63,7 +76,7 @@ final class CallerAccount implements Account {
 
     @Override
     public String source() {
-        return engine.rules().compiled(policy).keys().sources().get(who.source());
+        return rules.current().compiled(policy).keys().sources().get(who.source());
     }
 
     @Override
@@ -73,22 +86,22 @@ final class CallerAccount implements Account {
 
     @Override
     public Balance balance() {
-        DecidedPermit seen = engine.accounts().peek(peeks(false));
+        DecidedPermit seen = operations.peek(peeks(false));
         return new Balance(seen.limits(), seen.degraded());
     }
 
     @Override
     public void reset() {
-        engine.accounts().reset(peeks(true));
+        operations.reset(peeks(true));
     }
 
     @Override
     public void grant(Cost extra) {
-        engine.accounts().grant(peeks(false), extra);
+        operations.grant(peeks(false), extra);
     }
 
     private List<Charge> peeks(boolean ofEveryPlan) {
-        CompiledPolicy compiled = engine.open().inForce(policy);
+        CompiledPolicy compiled = rules.forCall().inForce(policy);
         int source = compiled.keys().sources().indexOf(source());
         if (source < 0) {
             throw new IllegalArgumentException("the policy " + policy.name() + " no longer counts by " + source());

@@ -1,5 +1,8 @@
 package dev.headgate;
 
+import static dev.headgate.Bridge.API;
+
+import dev.headgate.internal.store.Reading;
 import dev.headgate.internal.store.Step;
 import java.util.ArrayList;
 import java.util.List;
@@ -34,6 +37,10 @@ record Charge(CompiledLimit limit, Identity who, Step step) {
         return limit.policy().equals(other.limit.policy())
                 && who.source() == other.who.source()
                 && who.key().equals(other.who.key());
+    }
+
+    Usage usage(Reading reading) {
+        return API.usage(limit, reading, step.amount());
     }
 
     boolean isSlot() {

@@ -1,5 +1,7 @@
 package dev.headgate;
 
+import static dev.headgate.Bridge.API;
+
 import dev.headgate.internal.store.Meter;
 import dev.headgate.internal.store.Reading;
 import java.util.List;
@@ -22,13 +24,20 @@ record CompiledLimit(
         long warnAt,
         List<Meter> meters,
         List<Meter> warned,
-        List<Meter> refused) {
+        List<Meter> refused)
+        implements AppliedLimit {
 
     Meter meter(Identity who) {
         return meters.get(who.source());
     }
 
-    boolean warnsAt(Reading reading) {
+    /** Whether a response with this status gets its charge back. */
+    boolean refunds(int status) {
+        return API.unwrap(policy).refunds().test(status);
+    }
+
+    @Override
+    public boolean warnsAt(Reading reading) {
         return warnAt > 0 && reading.known() && reading.meter().capacity() - reading.free() >= warnAt;
     }
 }

@@ -1,5 +1,7 @@
 package dev.headgate;
 
+import static dev.headgate.Bridge.API;
+
 import dev.headgate.internal.store.Meter;
 import dev.headgate.internal.store.Step;
 import java.util.ArrayList;
@@ -8,23 +10,44 @@ import org.jspecify.annotations.Nullable;
 
 /** One policy as one limiter applies it: it finds whom a call counts, under which limits and at what cost. */
 final class CompiledPolicy {
-    /** Kept here by {@link FastPaths}. */
-    volatile BucketFastPath @Nullable [] fastPaths;
 
     private final Policy policy;
     private final KeyExtractor keys;
     private final CostExtractor costs;
     private final PlanChooser plans;
     private final CompiledLimit pause;
+    private final @Nullable CompiledLimit fastPathLimit;
+    private volatile @Nullable FastPath fastPath;
 
     CompiledPolicy(Policy policy, boolean held, Rules rules, SourceExtractor extractor) {
         this.policy = policy;
-        this.keys =
-                new KeyExtractor(policy.keyExpression(), extractor, rules.http().ipv6Prefix());
-        this.costs = new CostExtractor(policy.costs(), extractor);
+        this.keys = new KeyExtractor(
+                API.unwrap(policy).key(), extractor, rules.http().ipv6Prefix());
+        this.costs = new CostExtractor(API.unwrap(policy).costs(), extractor);
         LimitCompiler compiler = new LimitCompiler(policy, held, keys.sources(), rules.zone());
         this.plans = new PlanChooser(policy, keys, extractor, compiler);
         this.pause = compiler.pause();
+        this.fastPathLimit =
+                suitsFastPath(policy, plans.standard()) ? plans.standard().get(0) : null;
+    }
+
+    /** Whether every call under a policy costs one request on one bucket, never waits and raises no alert. */
+    private static boolean suitsFastPath(Policy policy, List<CompiledLimit> standard) {
+        if (standard.size() != 1
+                || policy.mode() != Policy.Mode.ENFORCE
+                || policy.queue().isPresent()
+                || policy.slowDown().isPresent()
+                || API.unwrap(policy).plans().source() != null
+                || API.unwrap(policy).plans().billingDaySource() != null
+                || !API.unwrap(policy).plans().customers().isEmpty()
+                || !API.unwrap(policy).costs().isEmpty()) {
+            return false;
+        }
+        CompiledLimit limit = standard.get(0);
+        return limit.meters().get(0).kind() == Meter.Kind.BUCKET
+                && limit.definition().unit().equals(Units.REQUESTS)
+                && limit.warned().isEmpty()
+                && limit.refused().isEmpty();
     }
 
     Policy policy() {
@@ -35,14 +58,24 @@ final class CompiledPolicy {
         return keys;
     }
 
-    /** The policy's only limit, if it suits a {@link BucketFastPath}. */
+    /** The policy's only limit, if it suits a {@link FastPath}. */
     @Nullable
     CompiledLimit fastPathLimit() {
-        return plans.fastPathLimit();
+        return fastPathLimit;
+    }
+
+    /** The fast path, once the engine has made one. It is kept here to save each call a look-up. */
+    @Nullable
+    FastPath fastPath() {
+        return fastPath;
+    }
+
+    void keep(FastPath made) {
+        fastPath = made;
     }
 
     /** Adds what the call must be charged. */
-    void charge(Call.Part part, List<Charge> charges) {
+    void charge(CallPart part, List<Charge> charges) {
         Identity who = keys.identify(part);
         for (CompiledLimit limit : plans.choose(part, who)) {
             new Charge(limit, who, take(limit, who, part)).addTo(charges);
@@ -50,34 +83,34 @@ final class CompiledPolicy {
     }
 
     /** A charge of nothing, which fits only while the caller's gates are not paused. */
-    Charge pause(Call.Part part) {
+    Charge pause(CallPart part) {
         Identity who = keys.identify(part);
         return new Charge(pause, who, Step.take(pause.meter(who), who.key(), 0, 1));
     }
 
-    private Step take(CompiledLimit limit, Identity who, Call.Part part) {
+    private Step take(CompiledLimit limit, Identity who, CallPart part) {
         Meter meter = limit.meter(who);
         if (limit.definition().isConcurrent()) {
-            return Step.takeSlot(meter, who.key(), HeldSlots.newId());
+            return Step.takeSlot(meter, who.key(), SlotIds.next());
         }
         long cost = costs.read(limit.definition().unit(), part);
         // A cost that will only be known afterwards passes while anything at all is left.
-        return cost == Cost.UNSTATED ? Step.take(meter, who.key(), 0, 1) : Step.take(meter, who.key(), cost);
+        return cost == Quantities.UNSTATED ? Step.take(meter, who.key(), 0, 1) : Step.take(meter, who.key(), cost);
     }
 
     /** A look at each of the caller's counters: under their plan and, if asked, under every plan that is listed. */
-    List<Charge> counters(Call.Part part, boolean ofEveryPlan) {
+    List<Charge> counters(CallPart part, boolean ofEveryPlan) {
         Identity who = keys.identify(part);
         return peeks(who, limits(who, part), ofEveryPlan);
     }
 
-    List<CompiledLimit> limits(Identity who, Call.Part part) {
+    List<CompiledLimit> limits(Identity who, CallPart part) {
         return plans.choose(part, who);
     }
 
     /** The limits of a caller of whom nothing is known but the key and, perhaps, the plan. */
     List<CompiledLimit> limits(Identity who, @Nullable Plan plan) {
-        return limits(who, new Call.Part(policy.name(), policy, who.key(), new Caller() {}, Cost.NONE, plan));
+        return limits(who, new CallPart(policy.name(), policy, who.key(), CallPart.NOBODY, Quantities.NONE, plan));
     }
 
     /** As {@link #counters}, for a caller whose limits are known. */

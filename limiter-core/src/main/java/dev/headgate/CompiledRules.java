@@ -1,5 +1,7 @@
 package dev.headgate;
 
+import static dev.headgate.Bridge.API;
+
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import java.util.Collections;
@@ -15,7 +17,7 @@ import org.slf4j.LoggerFactory;
 
 /** One version of a limiter's rules, ready to be applied. */
 final class CompiledRules {
-    private static final Logger LOG = LoggerFactory.getLogger(Limiter.class);
+    private static final Logger LOG = LoggerFactory.getLogger(CompiledRules.class);
     private static final int MAX_UNHELD_POLICIES = 10_000;
 
     private final Rules definition;
@@ -58,7 +60,7 @@ final class CompiledRules {
         policy.limits().values().stream()
                 .map(Limit::unit)
                 .filter(unit -> !unit.equals(Units.REQUESTS) && !unit.equals(Units.TOKENS) && !Units.isMoney(unit))
-                .filter(unit -> !policy.costs().containsKey(unit))
+                .filter(unit -> !API.unwrap(policy).costs().containsKey(unit))
                 .distinct()
                 .forEach(unit -> LOG.warn(
                         "The policy {} counts {} and gives them no cost, so a request is charged none unless the"
@@ -75,10 +77,10 @@ final class CompiledRules {
     private CompiledPolicy compile(Policy policy) {
         extractor.check(policy);
         policy.limits().values().forEach(limit -> units.add(limit.unit()));
-        Stream.concat(policy.plans().values().stream(), policy.customers().values().stream())
+        Stream.concat(policy.plans().values().stream(), API.unwrap(policy).plans().customers().values().stream())
                 .flatMap(plan -> plan.limits().values().stream())
                 .forEach(limit -> units.add(limit.unit()));
-        units.addAll(policy.costs().keySet());
+        units.addAll(API.unwrap(policy).costs().keySet());
         return new CompiledPolicy(policy, everHeld.contains(policy), definition, extractor);
     }
 
@@ -111,14 +113,14 @@ final class CompiledRules {
         return successor != null && everHeld.contains(policy) ? successor : compiled(policy);
     }
 
-    CompiledPolicy compiled(Call.Part part) {
+    CompiledPolicy compiled(CallPart part) {
         Policy policy = part.policy();
         CompiledPolicy compiled = policy == null ? compiled(part.name()) : compiled(policy);
         checkUnits(part.cost());
         return compiled;
     }
 
-    void checkUnits(Cost cost) {
+    void checkUnits(Quantities cost) {
         if (cost.isEmpty()) {
             return;
         }

@@ -1,12 +1,6 @@
 package dev.headgate;
 
-import static java.util.stream.Collectors.joining;
-
 import java.math.BigDecimal;
-import java.util.Collections;
-import java.util.Map;
-import java.util.Set;
-import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,14 +14,12 @@ import org.jspecify.annotations.Nullable;
  * decimals. Nothing is ever rounded: anything else throws {@link IllegalArgumentException}. Costs are immutable.
  */
 public final class Cost {
-    /** What {@link #stored} answers for a unit that the cost does not name. */
-    static final long UNSTATED = -1;
 
-    static final Cost NONE = new Cost(Map.of());
+    private static final Cost NONE = new Cost(Quantities.NONE);
 
-    private final Map<String, Long> quantities;
+    final Quantities quantities;
 
-    private Cost(Map<String, Long> quantities) {
+    private Cost(Quantities quantities) {
         this.quantities = quantities;
     }
 
@@ -52,28 +44,7 @@ public final class Cost {
     /** This cost, and so much of a unit that it does not name yet. */
     public Cost and(String unit, BigDecimal quantity) {
         String canonical = Units.canonical(unit);
-        long stored = Units.toStored(canonical, quantity);
-        if (quantities.isEmpty()) {
-            return new Cost(Map.of(canonical, stored));
-        }
-        Map<String, Long> more = new TreeMap<>(quantities);
-        if (more.put(canonical, stored) != null) {
-            throw new IllegalArgumentException("the cost in " + canonical + " is given twice");
-        }
-        return new Cost(Collections.unmodifiableMap(more));
-    }
-
-    boolean isEmpty() {
-        return quantities.isEmpty();
-    }
-
-    Set<String> units() {
-        return quantities.keySet();
-    }
-
-    long stored(String canonicalUnit) {
-        Long stored = quantities.get(canonicalUnit);
-        return stored == null ? UNSTATED : stored;
+        return new Cost(quantities.and(canonical, Units.toStored(canonical, quantity)));
     }
 
     @Override
@@ -88,8 +59,6 @@ public final class Cost {
 
     @Override
     public String toString() {
-        return units().stream()
-                .map(unit -> Units.toQuantity(unit, stored(unit)).toPlainString() + " " + unit)
-                .collect(joining(" and "));
+        return quantities.toString();
     }
 }

@@ -1,5 +1,7 @@
 package dev.headgate;
 
+import static dev.headgate.Bridge.API;
+
 import java.math.BigDecimal;
 import java.util.Map;
 import java.util.regex.Pattern;
@@ -16,10 +18,10 @@ final class CostExtractor {
         this.extractor = extractor;
     }
 
-    /** The stored quantity, or {@link Cost#UNSTATED} if nobody has said. */
-    long read(String unit, Call.Part part) {
+    /** The stored quantity, or {@link Quantities#UNSTATED} if nobody has said. */
+    long read(String unit, CallPart part) {
         long stated = part.cost().stored(unit);
-        if (stated != Cost.UNSTATED) {
+        if (stated != Quantities.UNSTATED) {
             return stated;
         }
         CostRule rule = rules.get(unit);
@@ -29,16 +31,17 @@ final class CostExtractor {
                 return rule.stored();
             }
             Object value = extractor.first(source, part.caller());
-            if (value != null && !(value instanceof Cost cost && cost.stored(unit) == Cost.UNSTATED)) {
+            if (value != null
+                    && !(value instanceof Cost cost && API.unwrap(cost).stored(unit) == Quantities.UNSTATED)) {
                 return stored(unit, value, source);
             }
         }
-        return unit.equals(Units.REQUESTS) ? 1 : Cost.UNSTATED;
+        return unit.equals(Units.REQUESTS) ? 1 : Quantities.UNSTATED;
     }
 
     private static long stored(String unit, Object value, KeyExpression source) {
         if (value instanceof Cost cost) {
-            return cost.stored(unit);
+            return API.unwrap(cost).stored(unit);
         }
         String text = value.toString().strip();
         if (value instanceof Number || DECIMAL.matcher(text).matches()) {
@@ -53,7 +56,7 @@ final class CostExtractor {
 
     private static InvalidCostException invalid(String unit, KeyExpression source) {
         String range = " from 0 to " + Units.toQuantity(unit, Units.MAX_AMOUNT).toPlainString();
-        return new InvalidCostException("The cost in " + unit + ", read from " + source + ", must be "
+        return API.invalidCost("The cost in " + unit + ", read from " + source + ", must be "
                 + (Units.isMoney(unit)
                         ? "a number" + range + " with at most six decimals."
                         : "a whole number" + range + "."));

@@ -17,12 +17,20 @@ class DecidedPermit implements Permit {
     /** Nobody knows when Redis will be back, so a call that is denied for want of it is told to look again soon. */
     private static final long OUTAGE_RETRY_MICROS = 1_000_000;
 
-    final List<Charge> charges;
-    final Outcome outcome;
+    private final List<Charge> charges;
+    private final Outcome outcome;
 
     DecidedPermit(List<Charge> charges, Outcome outcome) {
         this.charges = charges;
         this.outcome = outcome;
+    }
+
+    final List<Charge> charges() {
+        return charges;
+    }
+
+    final Outcome outcome() {
+        return outcome;
     }
 
     @Override
@@ -90,7 +98,7 @@ class DecidedPermit implements Permit {
     }
 
     private long callsLeft(int index) {
-        return Usage.callsLeft(reading(index), charges.get(index).step().amount());
+        return reading(index).callsLeft(charges.get(index).step().amount());
     }
 
     Reading reading(int index) {
@@ -98,7 +106,7 @@ class DecidedPermit implements Permit {
     }
 
     private Usage usage(int index) {
-        return new Usage(charges.get(index), reading(index));
+        return charges.get(index).usage(reading(index));
     }
 
     @Override

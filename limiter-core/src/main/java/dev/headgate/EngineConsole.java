@@ -1,5 +1,7 @@
 package dev.headgate;
 
+import static dev.headgate.Bridge.API;
+
 import dev.headgate.internal.store.Store;
 import dev.headgate.internal.store.StoreStatus;
 import dev.headgate.internal.watch.Account;
@@ -14,18 +16,35 @@ import org.jspecify.annotations.Nullable;
 
 /** Opens an engine's parts to metrics and the admin page. */
 final class EngineConsole extends Console {
-    private final Engine engine;
+    private final ActiveRules rules;
+    private final AccountFactory accounts;
+    private final Observers observers;
     private final Store store;
     private final PermitIssuer issuer;
     private final WaitQueues waitQueues;
+    private final GateContext gates;
+    private final @Nullable RulesWatcher watcher;
     private final LongSupplier clock;
     private volatile long loadedMicros;
 
-    EngineConsole(Engine engine, Store store, PermitIssuer issuer, WaitQueues waitQueues, LongSupplier clock) {
-        this.engine = engine;
+    EngineConsole(
+            ActiveRules rules,
+            AccountFactory accounts,
+            Observers observers,
+            Store store,
+            PermitIssuer issuer,
+            WaitQueues waitQueues,
+            GateContext gates,
+            @Nullable RulesWatcher watcher,
+            LongSupplier clock) {
+        this.rules = rules;
+        this.accounts = accounts;
+        this.observers = observers;
         this.store = store;
         this.issuer = issuer;
         this.waitQueues = waitQueues;
+        this.gates = gates;
+        this.watcher = watcher;
         this.clock = clock;
         this.loadedMicros = clock.getAsLong();
     }
@@ -36,12 +55,12 @@ final class EngineConsole extends Console {
 
     @Override
     public void attach(Observer observer) {
-        engine.observers().attach(observer);
+        observers.attach(observer);
     }
 
     @Override
     public void detach(Observer observer) {
-        engine.observers().detach(observer);
+        observers.detach(observer);
     }
 
     @Override
@@ -57,7 +76,7 @@ final class EngineConsole extends Console {
 
     @Override
     public @Nullable String reloadError() {
-        return engine.reloadError();
+        return watcher == null ? null : watcher.error();
     }
 
     @Override
@@ -77,31 +96,30 @@ final class EngineConsole extends Console {
 
     @Override
     public Map<String, Integer> attempting() {
-        return engine.context().running();
+        return gates.running();
     }
 
     @Override
     public List<String> sources(Policy policy) {
-        return engine.rules().compiled(policy).keys().sources();
+        return rules.current().compiled(policy).keys().sources();
     }
 
     @Override
     public Account account(String policy, Caller caller) {
-        CompiledPolicy compiled = engine.open().compiled(policy);
-        Call.Part part = Call.to(policy, caller).parts().get(0);
+        CompiledPolicy compiled = rules.forCall().compiled(policy);
+        CallPart part = API.unwrap(Call.to(policy, caller)).get(0);
         Identity who = compiled.keys().identify(part);
-        return new CallerAccount(engine, compiled.policy(), who, compiled.limits(who, part));
+        return accounts.of(compiled.policy(), who, compiled.limits(who, part));
     }
 
     @Override
     public Account account(String policy, @Nullable String source, String key, @Nullable String plan) {
-        CompiledPolicy compiled = engine.open().compiled(policy);
-        if (plan != null && compiled.policy().findPlan(plan) == null) {
+        CompiledPolicy compiled = rules.forCall().compiled(policy);
+        if (plan != null && API.unwrap(compiled.policy()).plans().find(plan) == null) {
             throw new IllegalArgumentException("the policy " + policy + " has no plan " + Spelling.quote(plan)
                     + Spelling.suggest(plan, compiled.policy().plans().keySet()));
         }
         Identity who = compiled.keys().typed(source, key);
-        return new CallerAccount(
-                engine, compiled.policy(), who, compiled.limits(who, plan == null ? null : Plan.named(plan)));
+        return accounts.of(compiled.policy(), who, compiled.limits(who, plan == null ? null : Plan.named(plan)));
     }
 }

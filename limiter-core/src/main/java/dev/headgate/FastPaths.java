@@ -1,11 +1,13 @@
 package dev.headgate;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.headgate.internal.store.MemoryStore;
 import dev.headgate.internal.store.Store;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Sends a call down its {@link BucketFastPath}, if it has one. Null means that it has none, and nothing was done. */
+/** Sends a call down its {@link FastPath}, if it has one. Null means that it has none, and nothing was done. */
 final class FastPaths {
     private final @Nullable MemoryStore store;
     private final PermitIssuer issuer;
@@ -22,18 +24,18 @@ final class FastPaths {
     @Nullable
     Permit take(CompiledRules rules, String policy, String key) {
         CompiledPolicy compiled = rules.compiled(policy);
-        BucketFastPath[] bySource = of(rules, compiled);
-        if (bySource == null) {
+        FastPath path = of(rules, compiled);
+        if (path == null) {
             return null;
         }
         return observers.any()
-                ? take(bySource, compiled.keys().identify(key))
-                : bySource[0].take(Identity.keyOf(compiled.keys().asFirstSource(key)));
+                ? take(path, compiled, compiled.keys().identify(key))
+                : path.take(0, Identity.keyOf(compiled.keys().asFirstSource(key)));
     }
 
     @Nullable
-    Permit take(CompiledRules rules, List<Call.Part> parts) {
-        Call.Part part = parts.get(0);
+    Permit take(CompiledRules rules, List<CallPart> parts) {
+        CallPart part = parts.get(0);
         if (store == null
                 || parts.size() > 1
                 || part.plan() != null
@@ -41,35 +43,32 @@ final class FastPaths {
             return null;
         }
         CompiledPolicy compiled = rules.compiled(part);
-        BucketFastPath[] bySource = of(rules, compiled);
-        if (bySource == null) {
-            return null;
-        }
-        return take(bySource, compiled.keys().identify(part));
+        FastPath path = of(rules, compiled);
+        return path == null ? null : take(path, compiled, compiled.keys().identify(part));
     }
 
-    private Permit take(BucketFastPath[] bySource, Identity who) {
-        BucketFastPath path = bySource[who.source()];
-        Permit permit = path.take(who.key());
+    private Permit take(FastPath path, CompiledPolicy compiled, Identity who) {
+        Permit permit = path.take(who.source(), who.key());
         if (observers.any()) {
-            observers.decided(path.limit(), who, permit.granted());
+            observers.decided(requireNonNull(compiled.fastPathLimit()), who, permit.granted());
         }
         return permit;
     }
 
-    private BucketFastPath @Nullable [] of(CompiledRules rules, CompiledPolicy compiled) {
+    private @Nullable FastPath of(CompiledRules rules, CompiledPolicy compiled) {
         CompiledLimit limit = compiled.fastPathLimit();
         if (store == null || limit == null || !waitQueues.isEmpty()) {
             return null;
         }
-        BucketFastPath[] bySource = compiled.fastPaths;
-        if (bySource == null) {
-            bySource = new BucketFastPath[limit.meters().size()];
+        FastPath path = compiled.fastPath();
+        if (path == null) {
+            BucketFastPath[] bySource = new BucketFastPath[limit.meters().size()];
             for (int source = 0; source < bySource.length; source++) {
                 bySource[source] = new BucketFastPath(store, issuer, rules, limit, source);
             }
-            compiled.fastPaths = bySource;
+            path = (source, key) -> bySource[source].take(key);
+            compiled.keep(path);
         }
-        return bySource;
+        return path;
     }
 }

@@ -32,16 +32,13 @@ import org.jspecify.annotations.Nullable;
  * <p>A gate is an immutable description of a call, and cheap to make. All state is in the limiter.
  */
 public final class Gate {
+    private final ActiveRules rules;
     private final GateContext context;
     private final Call call;
-    private final Options options;
+    private final GateOptions options;
 
-    /** What the caller has set in place of the policy's own settings. */
-    record Options(@Nullable Duration maxWait, @Nullable Retry retry, Predicate<Failure> rule) {
-        static final Options NONE = new Options(null, null, Failure::retryable);
-    }
-
-    Gate(GateContext context, Call call, Options options) {
+    Gate(ActiveRules rules, GateContext context, Call call, GateOptions options) {
+        this.rules = rules;
         this.context = context;
         this.call = call;
         this.options = options;
@@ -49,7 +46,7 @@ public final class Gate {
 
     /** This gate, with each attempt charged this cost. See {@link Call#withCost}. */
     public Gate withCost(Cost cost) {
-        return new Gate(context, call.withCost(cost), options);
+        return new Gate(rules, context, call.withCost(cost), options);
     }
 
     /** This gate, with each attempt waiting this long at most in place of the policies' {@code max-wait}. It may be 0. */
@@ -57,12 +54,16 @@ public final class Gate {
         if (maxWait.isNegative()) {
             throw new IllegalArgumentException("the longest wait cannot be negative: " + maxWait);
         }
-        return new Gate(context, call, new Options(maxWait, options.retry(), options.rule()));
+        return new Gate(rules, context, call, new GateOptions(maxWait, options.retry(), options.rule()));
     }
 
     /** This gate, with these settings in place of the policy's {@code retry}. */
     public Gate withRetry(Retry retry) {
-        return new Gate(context, call, new Options(options.maxWait(), requireNonNull(retry, "retry"), options.rule()));
+        return new Gate(
+                rules,
+                context,
+                call,
+                new GateOptions(options.maxWait(), requireNonNull(retry, "retry"), options.rule()));
     }
 
     /**
@@ -70,7 +71,11 @@ public final class Gate {
      * rule is not asked about an interrupt, a cancellation, an {@link Error} or a {@link GateBusyException}.
      */
     public Gate retryIf(Predicate<Failure> rule) {
-        return new Gate(context, call, new Options(options.maxWait(), options.retry(), requireNonNull(rule, "rule")));
+        return new Gate(
+                rules,
+                context,
+                call,
+                new GateOptions(options.maxWait(), options.retry(), requireNonNull(rule, "rule")));
     }
 
     /**
@@ -84,7 +89,7 @@ public final class Gate {
     public <T extends @Nullable Object, X extends Exception> T call(Task<T, X> task)
             throws X, InterruptedException, TimeoutException {
         requireNonNull(task, "task");
-        return BlockingCall.<T, X>run(context.prepare(call, options), task::run);
+        return BlockingCall.<T, X>run(settings(), task::run);
     }
 
     /**
@@ -95,7 +100,7 @@ public final class Gate {
     public <T extends @Nullable Object> CompletableFuture<T> callAsync(
             Function<Attempt, ? extends CompletionStage<T>> task) {
         requireNonNull(task, "task");
-        return GateCall.startAsync(context.prepare(call, options), task::apply);
+        return GateCall.startAsync(settings(), task::apply);
     }
 
     /**
@@ -109,13 +114,17 @@ public final class Gate {
     public <T extends @Nullable Object> Response<T> send(
             HttpClient client, HttpRequest request, HttpResponse.BodyHandler<T> handler)
             throws IOException, InterruptedException {
-        return new HttpCall<>(client, request, handler).send(context.prepare(call, options));
+        return new HttpCall<>(client, request, handler).send(settings());
     }
 
     /** As {@link #send}, without blocking. Cancelling the result ends the call, and aborts a request that is under way. */
     public <T extends @Nullable Object> CompletableFuture<Response<T>> sendAsync(
             HttpClient client, HttpRequest request, HttpResponse.BodyHandler<T> handler) {
-        return new HttpCall<>(client, request, handler).sendAsync(context.prepare(call, options));
+        return new HttpCall<>(client, request, handler).sendAsync(settings());
+    }
+
+    private GateCallSettings settings() {
+        return new GateCallSettings(context, rules.forCall(), call, options);
     }
 
     /** The policies, without the keys, which may be secrets. */

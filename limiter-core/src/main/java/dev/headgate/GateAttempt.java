@@ -2,9 +2,11 @@ package dev.headgate;
 
 import dev.headgate.internal.store.Futures;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 
@@ -113,14 +115,15 @@ final class GateAttempt implements Gate.Attempt {
 
     /** The upstream did no work, so only the request stays charged, which keeps retries at the permitted pace. */
     void chargeOnlyTheRequest() {
-        Cost nothing = Cost.NONE;
-        for (Charge charge : permit.charges) {
+        Cost nothing = null;
+        Set<String> named = new HashSet<>(Set.of(Units.REQUESTS));
+        for (Charge charge : permit.charges()) {
             String unit = charge.limit().definition().unit();
-            if (!charge.isSlot() && !unit.equals(Units.REQUESTS) && nothing.stored(unit) == Cost.UNSTATED) {
-                nothing = nothing.and(unit, 0);
+            if (!charge.isSlot() && named.add(unit)) {
+                nothing = nothing == null ? Cost.of(unit, 0) : nothing.and(unit, 0);
             }
         }
-        if (!nothing.units().isEmpty()) {
+        if (nothing != null) {
             grant.settle(nothing);
         }
     }
@@ -128,7 +131,7 @@ final class GateAttempt implements Gate.Attempt {
     /** The grant as the application sees it. */
     private final class VisiblePermit extends DecidedPermit {
         VisiblePermit() {
-            super(settings.limitsOf(grant), grant.outcome);
+            super(settings.limitsOf(grant), grant.outcome());
         }
 
         @Override

@@ -24,7 +24,7 @@ import org.slf4j.LoggerFactory;
  * and none is held during a backoff.
  */
 final class GateCall<T extends @Nullable Object> {
-    private static final Logger LOG = LoggerFactory.getLogger(Gate.class);
+    private static final Logger LOG = LoggerFactory.getLogger(GateCall.class);
 
     private final CompletableFuture<T> result = new CompletableFuture<>();
     private final GateCallSettings settings;

@@ -1,5 +1,7 @@
 package dev.headgate;
 
+import static dev.headgate.Bridge.API;
+
 import dev.headgate.internal.adapter.WaitText;
 import dev.headgate.internal.store.Step;
 import java.time.Duration;
@@ -20,7 +22,7 @@ final class GateCallSettings {
     static final long FOREVER = Long.MAX_VALUE;
 
     final GateContext context;
-    final Gate.Options options;
+    final GateOptions options;
     final Retry retry;
     final String policy;
 
@@ -30,10 +32,10 @@ final class GateCallSettings {
     private final ResolvedCall resolved;
     private final long start;
 
-    GateCallSettings(GateContext context, CompiledRules rules, Call call, Gate.Options options) {
-        Call.Part first = call.parts().get(0);
+    GateCallSettings(GateContext context, CompiledRules rules, Call call, GateOptions options) {
+        CallPart first = API.unwrap(call).get(0);
         CompiledPolicy compiled = rules.compiled(first);
-        ResolvedCall limits = ResolvedCall.of(rules, call.parts());
+        ResolvedCall limits = ResolvedCall.of(rules, API.unwrap(call));
         List<Charge> charges = new ArrayList<>(limits.charges());
         this.pause = compiled.policy().mode() == Policy.Mode.ENFORCE ? compiled.pause(first) : null;
         if (pause != null) {
@@ -63,7 +65,7 @@ final class GateCallSettings {
         return charges.stream()
                 .map(charge -> charge.isSlot()
                         ? charge.with(Step.takeSlot(
-                                charge.step().meter(), charge.step().key(), HeldSlots.newId()))
+                                charge.step().meter(), charge.step().key(), SlotIds.next()))
                         : charge)
                 .toList();
     }
@@ -103,31 +105,33 @@ final class GateCallSettings {
 
     /** A grant's charges without the pause, which is no limit of the application's. */
     List<Charge> limitsOf(DecidedPermit grant) {
-        return pause == null ? grant.charges : grant.charges.subList(0, grant.charges.size() - 1);
+        return pause == null
+                ? grant.charges()
+                : grant.charges().subList(0, grant.charges().size() - 1);
     }
 
     GateBusyException refused(DecidedPermit refusal, @Nullable Throwable cause) {
         Duration wait = refusal.retryAfter().orElse(null);
-        for (int i = 0; i < refusal.charges.size(); i++) {
+        for (int i = 0; i < refusal.charges().size(); i++) {
             if (pause != null
                     && wait != null
-                    && refusal.charges.get(i).sharesCounterWith(pause)
+                    && refusal.charges().get(i).sharesCounterWith(pause)
                     && refusal.reading(i).waitMicros() > 0) {
                 return paused(micros(wait), cause);
             }
         }
         String reason = new RateLimitExceededException(refusal).getMessage();
-        return new GateBusyException("the gate " + policy + " is busy: " + reason, false, wait, cause);
+        return API.gateBusy("the gate " + policy + " is busy: " + reason, false, wait, cause);
     }
 
     GateBusyException paused(long micros, @Nullable Throwable cause) {
         String message = "the gate " + policy + " is paused at its upstream's request; retry in "
                 + WaitText.inWords(duration(micros));
-        return new GateBusyException(message, true, duration(micros), cause);
+        return API.gateBusy(message, true, duration(micros), cause);
     }
 
     GateBusyException busy(String reason, @Nullable Throwable cause) {
-        return new GateBusyException("the gate " + policy + " is busy: " + reason, false, null, cause);
+        return API.gateBusy("the gate " + policy + " is busy: " + reason, false, null, cause);
     }
 
     static long micros(Duration duration) {

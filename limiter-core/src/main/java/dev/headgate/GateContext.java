@@ -18,9 +18,9 @@ import org.jspecify.annotations.Nullable;
 
 /** What all of one limiter's gates share: the way to a permit, pauses, time and listeners. */
 final class GateContext {
-    private final Engine engine;
+    private final PermitSource permits;
     private final PermitIssuer issuer;
-    private final Listeners listeners;
+    private final Consumer<Consumer<LimiterListener>> listeners;
     private final Ticker ticker;
     private final LongSupplier clock;
     private final Executor executor;
@@ -29,13 +29,13 @@ final class GateContext {
     private volatile boolean closed;
 
     GateContext(
-            Engine engine,
+            PermitSource permits,
             PermitIssuer issuer,
-            Listeners listeners,
+            Consumer<Consumer<LimiterListener>> listeners,
             Ticker ticker,
             LongSupplier clock,
             Executor executor) {
-        this.engine = engine;
+        this.permits = permits;
         this.issuer = issuer;
         this.listeners = listeners;
         this.ticker = ticker;
@@ -43,12 +43,8 @@ final class GateContext {
         this.executor = executor;
     }
 
-    GateCallSettings prepare(Call call, Gate.Options options) {
-        return new GateCallSettings(this, engine.open(), call, options);
-    }
-
     CompletableFuture<Permit> enter(ResolvedCall resolved, @Nullable Duration maxWait) {
-        return engine.enter(resolved, maxWait);
+        return permits.enter(resolved, maxWait);
     }
 
     /** Puts a key's {@linkplain LimitCompiler#pause() pause} into debt. The result completes once other calls would see that. */
@@ -75,8 +71,7 @@ final class GateContext {
     }
 
     void tell(Consumer<LimiterListener> event) {
-        engine.observers().tell(event);
-        listeners.tell(event);
+        listeners.accept(event);
     }
 
     /** Notes that an attempt's task has begun (1) or ended (-1). */
@@ -93,7 +88,7 @@ final class GateContext {
     }
 
     int queued(String policy) {
-        return engine.queued(policy);
+        return permits.queued(policy);
     }
 
     Ticker ticker() {

@@ -1,5 +1,7 @@
 package dev.headgate;
 
+import static dev.headgate.Bridge.API;
+
 import dev.headgate.internal.store.Futures;
 import dev.headgate.internal.store.Outcome;
 import dev.headgate.internal.store.Step;
@@ -19,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * status that its policy refunds. What to adjust is decided under the lock, and sent to the store outside it.
  */
 final class GrantedPermit extends DecidedPermit {
-    private final PermitIssuer issuer;
+    private final Consumer<List<Charge>> store;
     private final CompiledRules rules;
     private final HeldSlots.@Nullable Holding slots;
     private final List<CompletableFuture<DecidedPermit>> shadows;
@@ -29,19 +31,24 @@ final class GrantedPermit extends DecidedPermit {
     private boolean finished;
 
     GrantedPermit(
-            PermitIssuer issuer, ResolvedCall call, Outcome outcome, List<CompletableFuture<DecidedPermit>> shadows) {
+            Consumer<List<Charge>> store,
+            ResolvedCall call,
+            Outcome outcome,
+            HeldSlots.@Nullable Holding slots,
+            List<CompletableFuture<DecidedPermit>> shadows) {
         super(call.charges(), outcome);
-        this.issuer = issuer;
+        this.store = store;
         this.rules = call.rules();
         this.shadows = shadows;
-        this.slots = issuer.hold(charges, outcome);
+        this.slots = slots;
     }
 
     @Override
     public void settle(Cost actual) {
-        rules.checkUnits(actual);
+        Quantities real = API.unwrap(actual);
+        rules.checkUnits(real);
         if (beginSettlement()) {
-            adjust(charge -> actual.stored(charge.limit().definition().unit()));
+            adjust(charge -> real.stored(charge.limit().definition().unit()));
             tellShadows(shadow -> shadow.settle(actual));
         }
     }
@@ -58,7 +65,7 @@ final class GrantedPermit extends DecidedPermit {
     @Override
     public void finish(int status) {
         if (beginFinish()) {
-            adjust(charge -> charge.limit().policy().refunds(status) ? 0 : Cost.UNSTATED);
+            adjust(charge -> charge.limit().refunds(status) ? 0 : Quantities.UNSTATED);
             tellShadows(shadow -> shadow.finish(status));
         }
         close();
@@ -84,15 +91,15 @@ final class GrantedPermit extends DecidedPermit {
         return first;
     }
 
-    /** Brings each charge to what it really cost, unless that is {@link Cost#UNSTATED}. */
+    /** Brings each charge to what it really cost, unless that is {@link Quantities#UNSTATED}. */
     private void adjust(ToLongFunction<Charge> realCost) {
         List<Charge> changes = null;
-        for (int i = 0; i < charges.size(); i++) {
-            Charge charge = charges.get(i);
+        for (int i = 0; i < charges().size(); i++) {
+            Charge charge = charges().get(i);
             long real = charge.isSlot() || LimitCompiler.isPause(charge.limit())
-                    ? Cost.UNSTATED
+                    ? Quantities.UNSTATED
                     : realCost.applyAsLong(charge);
-            Step change = real != Cost.UNSTATED && claim(i)
+            Step change = real != Quantities.UNSTATED && claim(i)
                     ? change(charge.step(), real, reading(i).receipt())
                     : null;
             if (change != null) {
@@ -101,7 +108,7 @@ final class GrantedPermit extends DecidedPermit {
             }
         }
         if (changes != null) {
-            issuer.adjustLater(changes);
+            store.accept(changes);
         }
     }
 

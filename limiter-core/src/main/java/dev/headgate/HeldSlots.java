@@ -8,7 +8,6 @@ import dev.headgate.internal.store.Step;
 import dev.headgate.internal.store.Step.Receipt;
 import dev.headgate.internal.store.Ticker;
 import java.lang.ref.WeakReference;
-import java.security.SecureRandom;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -17,7 +16,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -30,9 +28,6 @@ import org.slf4j.LoggerFactory;
 final class HeldSlots {
     private static final Logger LOG = LoggerFactory.getLogger(HeldSlots.class);
 
-    /** Ids stay below 2^53, where Lua is exact. Nodes start far apart. */
-    private static final AtomicLong NEXT_ID = new AtomicLong(new SecureRandom().nextLong(1, 1L << 52));
-
     private final Function<List<Charge>, CompletableFuture<Outcome>> store;
     private final Ticker ticker;
     private final Set<Renewal> renewals = ConcurrentHashMap.newKeySet();
@@ -41,10 +36,6 @@ final class HeldSlots {
     HeldSlots(Function<List<Charge>, CompletableFuture<Outcome>> store, Ticker ticker) {
         this.store = store;
         this.ticker = ticker;
-    }
-
-    static long newId() {
-        return NEXT_ID.getAndIncrement();
     }
 
     /** Keeps the slots among a granted call's charges for as long as the result is held, or null if there are none. */

@@ -43,7 +43,7 @@ final class KeyExtractor {
         return sources;
     }
 
-    Identity identify(Call.Part part) {
+    Identity identify(CallPart part) {
         String key = part.key();
         if (key != null) {
             return identify(key);

@@ -1,5 +1,7 @@
 package dev.headgate;
 
+import static dev.headgate.Bridge.API;
+
 import dev.headgate.internal.store.Meter;
 import java.time.ZoneId;
 import java.time.temporal.ChronoUnit;
@@ -38,7 +40,7 @@ final class LimitCompiler {
             if (override != null) {
                 LimitTable.checkOverride(policy.limits(), name, override);
             }
-            Limit limit = override == null ? base : override.overriding(base);
+            Limit limit = override == null ? base : LimitTable.overriding(override, base);
             if (!limit.isUnlimited()) {
                 limits.add(compile(name, limit, plan));
             }
@@ -64,22 +66,22 @@ final class LimitCompiler {
 
     private CompiledLimit compile(String name, Limit limit, Plan plan) {
         String series = owner + ":" + name + ":" + shape(limit);
-        int day = plan.billingDay().orElse(policy.billingDay());
+        int day = plan.billingDay().orElse(API.unwrap(policy).plans().billingDay());
         long window = limit.isConcurrent()
                 ? TimeUnit.MICROSECONDS.convert(limit.expiresAfter())
-                : limit.window().micros();
+                : API.unwrap(limit).window().micros();
         Meter.Builder meter = Meter.of(series, kind(limit), limit.amount(), window)
                 .capacity(limit.burst())
                 .exact(limit.isExact())
                 .fallback(Meter.Fallback.valueOf(policy.onOutage().name()));
-        boolean warns = limit.warnAtUsed() > 0;
+        boolean warns = API.unwrap(limit).warnAtUsed() > 0;
         boolean isQuota = !limit.isConcurrent() && window >= Window.HOUR;
         return new CompiledLimit(
                 policy,
                 plan.name().orElse(null),
                 name.isEmpty() ? policy.name() : policy.name() + "." + name,
                 limit,
-                limit.warnAtUsed(),
+                API.unwrap(limit).warnAtUsed(),
                 meters(meter, limit, day),
                 warns ? once(series + ":!warned", limit, day) : List.of(),
                 warns || isQuota || policy.mode() == Policy.Mode.SHADOW
@@ -89,7 +91,7 @@ final class LimitCompiler {
 
     /** One a window, and no more than one a minute. */
     private List<Meter> once(String series, Limit limit, int day) {
-        long window = limit.window().micros();
+        long window = API.unwrap(limit).window().micros();
         boolean aligned = kind(limit) == Meter.Kind.FIXED_WINDOW && window >= Window.MINUTE;
         Meter.Kind kind = aligned ? Meter.Kind.FIXED_WINDOW : Meter.Kind.BUCKET;
         return meters(Meter.of(series, kind, 1, Math.max(window, Window.MINUTE)).exact(true), limit, day);
@@ -98,7 +100,7 @@ final class LimitCompiler {
     private List<Meter> meters(Meter.Builder meter, Limit limit, int day) {
         ChronoUnit calendar = calendar(limit);
         if (calendar != null) {
-            meter.calendar(zone, calendar, limit.window().count(), day);
+            meter.calendar(zone, calendar, API.unwrap(limit).window().count(), day);
         }
         return sources.stream().map(source -> meter.source(source).build()).toList();
     }
@@ -107,7 +109,7 @@ final class LimitCompiler {
         if (limit.isConcurrent()) {
             return letter(Meter.Kind.SLOTS);
         }
-        Window window = limit.window();
+        Window window = API.unwrap(limit).window();
         ChronoUnit calendar = calendar(limit);
         return letter(kind(limit))
                 + (calendar == null ? length(window.micros()) : window.count() + calendarWord(calendar))
@@ -115,7 +117,9 @@ final class LimitCompiler {
     }
 
     private static @Nullable ChronoUnit calendar(Limit limit) {
-        return kind(limit) == Meter.Kind.FIXED_WINDOW ? limit.window().calendarUnit() : null;
+        return kind(limit) == Meter.Kind.FIXED_WINDOW
+                ? API.unwrap(limit).window().calendarUnit()
+                : null;
     }
 
     private static Meter.Kind kind(Limit limit) {

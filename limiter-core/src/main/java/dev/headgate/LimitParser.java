@@ -46,7 +46,7 @@ final class LimitParser {
         this.context = " in " + Spelling.quote(text);
     }
 
-    static Limit parse(String typed) {
+    static LimitSpec parse(String typed) {
         if (typed.length() > MAX_LENGTH) {
             throw new IllegalArgumentException("a limit cannot be longer than " + MAX_LENGTH + " characters");
         }
@@ -54,7 +54,7 @@ final class LimitParser {
     }
 
     /** The limit with a burst that is typed on its own, with or without the limit's unit. */
-    static Limit withBurst(Limit limit, String typed) {
+    static LimitSpec withBurst(LimitSpec limit, String typed) {
         LimitParser parser = new LimitParser(typed);
         return parser.burst(limit, parser.text);
     }
@@ -63,11 +63,11 @@ final class LimitParser {
         return Pattern.compile(regex, Pattern.CASE_INSENSITIVE);
     }
 
-    private Limit limit() {
+    private LimitSpec limit() {
         if (text.equalsIgnoreCase("unlimited")) {
-            return Limit.unlimited();
+            return LimitSpec.unlimited();
         }
-        Limit limit = rate(takeOptions());
+        LimitSpec limit = rate(takeOptions());
         if (algorithm != null) {
             limit = limit.withAlgorithm(algorithm);
         }
@@ -111,10 +111,10 @@ final class LimitParser {
         }
     }
 
-    private Limit rate(String rate) {
+    private LimitSpec rate(String rate) {
         Matcher concurrent = CONCURRENT.matcher(rate);
         if (concurrent.matches()) {
-            return Limit.concurrent(Numbers.parseInt(concurrent.group(1)));
+            return LimitSpec.concurrent(Numbers.parseInt(concurrent.group(1)));
         }
         if (rate.toLowerCase(Locale.ROOT).contains("concurren")) {
             throw new IllegalArgumentException("cannot read the limit " + Spelling.quote(text)
@@ -137,11 +137,11 @@ final class LimitParser {
         return rate(new Quantity(Numbers.parse(amount), null), window(window));
     }
 
-    private Limit rate(Quantity amount, Window window) {
+    private LimitSpec rate(Quantity amount, Window window) {
         String unit = amount.unit() == null ? Units.REQUESTS : amount.unit();
         BigDecimal number = amount.number().stripTrailingZeros();
         if (number.scale() <= 0 || Units.isMoney(unit)) {
-            return Limit.of(number, unit, window);
+            return LimitSpec.of(number, unit, window);
         }
         // A fraction becomes the smallest whole amount at the same rate: 1.5/s is 3 in 2 seconds.
         BigInteger denominator = BigInteger.TEN.pow(number.scale());
@@ -153,7 +153,7 @@ final class LimitParser {
             throw new IllegalArgumentException(
                     "the fraction" + context + " comes to a whole amount only over more than a year; round it", e);
         }
-        return Limit.of(number.multiply(factor), unit, longer);
+        return LimitSpec.of(number.multiply(factor), unit, longer);
     }
 
     private Window window(String window) {
@@ -172,7 +172,7 @@ final class LimitParser {
         return TimeSpans.window(window, context);
     }
 
-    private Limit burst(Limit limit, String typed) {
+    private LimitSpec burst(LimitSpec limit, String typed) {
         Quantity quantity = quantity(typed);
         if (quantity.unit() != null && !limit.isUnlimited() && !quantity.unit().equals(limit.unit())) {
             throw new IllegalArgumentException(

@@ -1,5 +1,7 @@
 package dev.headgate;
 
+import static dev.headgate.Bridge.API;
+
 import java.util.Locale;
 
 /** Reads a limit in its short or its long form. */
@@ -7,15 +9,19 @@ final class LimitReader {
     private LimitReader() {}
 
     static Limit read(YamlValue value) {
+        return API.wrap(spec(value));
+    }
+
+    private static LimitSpec spec(YamlValue value) {
         if (!value.isMap()) {
-            return value.parse(Limit::parse);
+            return value.parse(LimitParser::parse);
         }
         Section form = new Section(Section.Kind.LIMIT, value);
         YamlValue allow = form.get("allow");
         if (allow == null) {
             throw value.error("\"allow\" is missing; write, for example, \"allow: 100/min\"");
         }
-        Limit limit = allow.parse(Limit::parse);
+        LimitSpec limit = allow.parse(LimitParser::parse);
         checkOnce(form, "algorithm", limit.hasChosenAlgorithm());
         checkOnce(form, "burst", limit.hasChosenBurst());
         checkOnce(form, "exact", limit.isExact());

@@ -1,5 +1,7 @@
 package dev.headgate;
 
+import static dev.headgate.Bridge.API;
+
 import dev.headgate.internal.adapter.Route;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -72,6 +74,11 @@ final class LimitTable {
             throw new IllegalArgumentException("no limit of the policy " + Spelling.quote(policy) + " counts "
                     + Spelling.quote(unit) + Spelling.suggest(unit, counted));
         }
+    }
+
+    /** A limit in the place of another, from which it takes what it leaves unsaid. */
+    static Limit overriding(Limit override, Limit base) {
+        return API.wrap(API.unwrap(override).overriding(API.unwrap(base)));
     }
 
     /** Throws unless the policy has a limit of this name, which counts the same thing as its override. */

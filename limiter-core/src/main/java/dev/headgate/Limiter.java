@@ -25,9 +25,11 @@ public final class Limiter implements AutoCloseable {
     }
 
     private final Engine engine;
+    private final Acquirer acquirer;
 
     Limiter(Engine engine) {
         this.engine = engine;
+        this.acquirer = engine.acquirer();
     }
 
     /** Starts a limiter. With no Redis, its counters live in this JVM. */
@@ -37,12 +39,12 @@ public final class Limiter implements AutoCloseable {
 
     /** Asks for one request under a policy, without waiting. See {@link Call#to(String, String)} for the key. */
     public Permit tryAcquire(String policy, String key) {
-        return engine.tryAcquire(requireNonNull(policy, "policy"), requireNonNull(key, "key"));
+        return acquirer.tryAcquire(requireNonNull(policy, "policy"), requireNonNull(key, "key"));
     }
 
     /** Asks for a call of this cost under a policy, without waiting. It costs one request too, unless it says otherwise. */
     public Permit tryAcquire(String policy, String key, Cost cost) {
-        return engine.tryAcquire(List.of(Call.Part.of(policy, key, cost)));
+        return acquirer.tryAcquire(List.of(CallPart.of(policy, key, requireNonNull(cost, "cost").quantities)));
     }
 
     /**
@@ -54,7 +56,7 @@ public final class Limiter implements AutoCloseable {
      * @throws IllegalStateException if the limiter is closed
      */
     public Permit tryAcquire(Call call) {
-        return engine.tryAcquire(call.parts());
+        return acquirer.tryAcquire(call.parts());
     }
 
     /**
@@ -62,7 +64,7 @@ public final class Limiter implements AutoCloseable {
      * does not wait.
      */
     public Permit acquire(Call call) throws InterruptedException {
-        return engine.acquire(call, null);
+        return acquirer.acquire(call, null);
     }
 
     /**
@@ -73,12 +75,12 @@ public final class Limiter implements AutoCloseable {
      * @param maxWait takes the place of the policies' {@code max-wait}
      */
     public Permit acquire(Call call, Duration maxWait) throws InterruptedException {
-        return engine.acquire(call, requireNonNull(maxWait, "maxWait"));
+        return acquirer.acquire(call, requireNonNull(maxWait, "maxWait"));
     }
 
     /** As {@link #acquire(Call)}, without blocking. See {@link #acquireAsync(Call, Duration)}. */
     public CompletableFuture<Permit> acquireAsync(Call call) {
-        return engine.acquireAsync(call, null);
+        return acquirer.acquireAsync(call, null);
     }
 
     /**
@@ -86,7 +88,7 @@ public final class Limiter implements AutoCloseable {
      * charged. The result may complete on one of the limiter's few threads, so hand long work on to an executor.
      */
     public CompletableFuture<Permit> acquireAsync(Call call, Duration maxWait) {
-        return engine.acquireAsync(call, requireNonNull(maxWait, "maxWait"));
+        return acquirer.acquireAsync(call, requireNonNull(maxWait, "maxWait"));
     }
 
     /** A gate for calls to an upstream under a policy. Each key, such as a model, has its own limits, queue and pauses. */
@@ -101,8 +103,8 @@ public final class Limiter implements AutoCloseable {
      * @throws IllegalArgumentException for an unknown policy
      */
     public Gate gate(Call call) {
-        call.parts().forEach(engine.rules()::compiled);
-        return new Gate(engine.context(), call, Gate.Options.NONE);
+        call.parts().forEach(engine.rules().current()::compiled);
+        return new Gate(engine.rules(), engine.gates(), call, GateOptions.NONE);
     }
 
     /** Where a caller stands against each of a policy's limits. It charges nothing. */
@@ -112,7 +114,7 @@ public final class Limiter implements AutoCloseable {
 
     /** As {@link #usage(String, String)}, with a plan or a {@link Caller}. In an outage it is this node's estimate. */
     public List<Usage> usage(Call call) {
-        return engine.accounts().usage(engine.open(), call);
+        return engine.accounts().usage(engine.rules().forCall(), call);
     }
 
     /** Forgets all that a caller has used under a policy, on any plan. Other nodes see it within about a second. */
@@ -126,7 +128,7 @@ public final class Limiter implements AutoCloseable {
      * @throws IllegalStateException if Redis does not confirm it
      */
     public void reset(Call call) {
-        engine.accounts().reset(engine.open(), call);
+        engine.accounts().reset(engine.rules().forCall(), call);
     }
 
     /** Gives a caller extra quota for the current window, on each of a policy's limits in the units that are named. */
@@ -141,7 +143,7 @@ public final class Limiter implements AutoCloseable {
      * @throws IllegalStateException if Redis does not confirm it
      */
     public void grant(Call call) {
-        engine.accounts().grant(engine.open(), call);
+        engine.accounts().grant(engine.rules().forCall(), call);
     }
 
     /** Charges use that has already happened, in the units that are named. It is never refused, and can leave a debt. */
@@ -151,7 +153,7 @@ public final class Limiter implements AutoCloseable {
 
     /** As {@link #record(String, String, Cost)}, with a plan or a {@link Caller}. The call's cost is the use. */
     public void record(Call call) {
-        engine.accounts().record(engine.open(), call);
+        engine.accounts().record(engine.rules().forCall(), call);
     }
 
     /** Makes a customer's next call on this node ask the plan resolver. If that fails, they keep their last plan. */
@@ -161,7 +163,7 @@ public final class Limiter implements AutoCloseable {
 
     /** The policies in force. The list is immutable, and is the same instance until the rules change. */
     public List<Policy> policies() {
-        return engine.rules().definition().policies();
+        return engine.rules().current().definition().policies();
     }
 
     /**
@@ -170,12 +172,12 @@ public final class Limiter implements AutoCloseable {
      * @throws IllegalArgumentException if there is none; the message has the nearest name
      */
     public Policy policy(String name) {
-        return engine.rules().compiled(name).policy();
+        return engine.rules().current().compiled(name).policy();
     }
 
     /** The settings for the servlet filter that are in force. It is the same instance until the rules change. */
     public HttpSettings http() {
-        return engine.rules().definition().http();
+        return engine.rules().current().definition().http();
     }
 
     /**
@@ -184,7 +186,7 @@ public final class Limiter implements AutoCloseable {
      * @throws IllegalArgumentException if the policy names a resolver that is not registered
      */
     public void check(Policy policy) {
-        engine.rules().compiled(policy);
+        engine.rules().current().compiled(policy);
     }
 
     /**

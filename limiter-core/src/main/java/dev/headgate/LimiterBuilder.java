@@ -7,8 +7,13 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -19,21 +24,36 @@ import org.redisson.api.RedissonClient;
  * cannot work throws {@link IllegalArgumentException} at once.
  */
 public final class LimiterBuilder {
-    private final Setup setup = new Setup();
+    private final Map<String, Policy> policies = new LinkedHashMap<>();
+    private final Map<String, Function<Caller, ? extends @Nullable Object>> resolvers = new LinkedHashMap<>();
+    private final Map<String, PlanLookup> planResolvers = new LinkedHashMap<>();
+    private final List<LimiterListener> listeners = new ArrayList<>();
+    private final List<UnaryOperator<RedisSettings>> redisChanges = new ArrayList<>();
+    private final List<YamlValue> overrides = new ArrayList<>();
+    private @Nullable Path file;
+    private @Nullable URL resource;
+    private @Nullable HttpSettings http;
+    private @Nullable ZoneId zone;
+    private OptionalInt maxKeys = OptionalInt.empty();
+    private OptionalInt maxWaiting = OptionalInt.empty();
+    private @Nullable Webhook webhook;
+    private @Nullable InstantSource timeSource;
+    /** Untyped, so that this class loads without Redisson. */
+    private @Nullable Object redissonClient;
 
     LimiterBuilder() {}
 
     /** Reads rules from a file, and again within three seconds of each change to it. */
     public LimiterBuilder config(Path file) {
-        setup.file = requireNonNull(file, "file");
-        setup.resource = null;
+        this.file = requireNonNull(file, "file");
+        this.resource = null;
         return this;
     }
 
     /** Reads rules from a resource, such as one on the class path. */
     public LimiterBuilder config(URL resource) {
-        setup.resource = requireNonNull(resource, "resource");
-        setup.file = null;
+        this.resource = requireNonNull(resource, "resource");
+        this.file = null;
         return this;
     }
 
@@ -46,13 +66,13 @@ public final class LimiterBuilder {
      * @param settings maps, lists, and values whose {@code toString()} is their text; variables are not expanded
      */
     public LimiterBuilder overrides(String source, Map<String, ?> settings) {
-        setup.overrides.add(Overrides.of(requireNonNull(source, "source"), requireNonNull(settings, "settings")));
+        overrides.add(Overrides.of(requireNonNull(source, "source"), requireNonNull(settings, "settings")));
         return this;
     }
 
     /** Adds a policy, in place of the file's policy of that name. */
     public LimiterBuilder policy(Policy policy) {
-        if (setup.policies.putIfAbsent(policy.name(), policy) != null) {
+        if (policies.putIfAbsent(policy.name(), policy) != null) {
             throw new IllegalArgumentException("the policy " + Spelling.quote(policy.name()) + " is given twice");
         }
         return this;
@@ -60,19 +80,19 @@ public final class LimiterBuilder {
 
     /** Sets all of the file's {@code http} section. */
     public LimiterBuilder http(HttpSettings settings) {
-        setup.http = requireNonNull(settings, "settings");
+        this.http = requireNonNull(settings, "settings");
         return this;
     }
 
     /** Sets where days, weeks and months begin. The default is UTC. */
     public LimiterBuilder zone(ZoneId zone) {
-        setup.zone = requireNonNull(zone, "zone");
+        this.zone = requireNonNull(zone, "zone");
         return this;
     }
 
     /** Sets how many counters this JVM keeps. The default is a million, or what fits in a quarter of the heap. */
     public LimiterBuilder maxKeys(int maxKeys) {
-        setup.maxKeys = OptionalInt.of(Rules.checkMaxKeys(maxKeys));
+        this.maxKeys = OptionalInt.of(Rules.checkMaxKeys(maxKeys));
         return this;
     }
 
@@ -88,7 +108,7 @@ public final class LimiterBuilder {
 
     /** Shares counters through the application's own client, in place of any URL or file. It is never closed. */
     public LimiterBuilder redisson(RedissonClient client) {
-        setup.redissonClient = requireNonNull(client, "client");
+        this.redissonClient = requireNonNull(client, "client");
         return this;
     }
 
@@ -109,7 +129,7 @@ public final class LimiterBuilder {
 
     private LimiterBuilder redis(UnaryOperator<RedisSettings> change) {
         requireNonNull(change.apply(RedisSettings.DEFAULT));
-        setup.redisChanges.add(change);
+        redisChanges.add(change);
         return this;
     }
 
@@ -118,7 +138,7 @@ public final class LimiterBuilder {
      * answers null if it has no value. What it throws reaches the caller, with nothing charged.
      */
     public LimiterBuilder resolver(String name, Function<Caller, ? extends @Nullable Object> resolver) {
-        setup.resolvers.put(unused(name), requireNonNull(resolver, "resolver"));
+        resolvers.put(unused(name), requireNonNull(resolver, "resolver"));
         return this;
     }
 
@@ -139,9 +159,9 @@ public final class LimiterBuilder {
      */
     public LimiterBuilder planResolver(
             String name, Function<String, @Nullable Plan> lookup, Duration keepFor, Duration timeout) {
-        setup.planResolvers.put(
+        planResolvers.put(
                 unused(name),
-                new PlanCache.Resolver(
+                new PlanLookup(
                         requireNonNull(lookup, "lookup"),
                         TimeSpans.checkWait("the time to keep a plan", keepFor),
                         TimeSpans.checkWait("the timeout", timeout)));
@@ -149,8 +169,7 @@ public final class LimiterBuilder {
     }
 
     private String unused(String name) {
-        if (Source.parse(name).kind() != Source.Kind.RESOLVER
-                || setup.resolverNames().contains(name)) {
+        if (Source.parse(name).kind() != Source.Kind.RESOLVER || resolverNames().contains(name)) {
             throw new IllegalArgumentException("there is already a source named " + Spelling.quote(name));
         }
         return name;
@@ -158,25 +177,25 @@ public final class LimiterBuilder {
 
     /** Adds a listener. */
     public LimiterBuilder listener(LimiterListener listener) {
-        setup.listeners.add(requireNonNull(listener, "listener"));
+        listeners.add(requireNonNull(listener, "listener"));
         return this;
     }
 
     /** Sets where alerts are posted. */
     public LimiterBuilder webhook(Webhook webhook) {
-        setup.webhook = requireNonNull(webhook, "webhook");
+        this.webhook = requireNonNull(webhook, "webhook");
         return this;
     }
 
     /** Sets how many calls can wait on this node, over all keys. The default is 10,000. */
     public LimiterBuilder maxWaiting(int calls) {
-        setup.maxWaiting = OptionalInt.of(Rules.checkMaxWaiting(calls));
+        this.maxWaiting = OptionalInt.of(Rules.checkMaxWaiting(calls));
         return this;
     }
 
     /** Sets the clock of the counters in this JVM, such as a {@link ManualTimeSource}. Redis keeps its own time. */
     public LimiterBuilder timeSource(InstantSource timeSource) {
-        setup.timeSource = requireNonNull(timeSource, "timeSource");
+        this.timeSource = requireNonNull(timeSource, "timeSource");
         return this;
     }
 
@@ -186,6 +205,21 @@ public final class LimiterBuilder {
      * @throws RulesException if the rules file cannot be used
      */
     public Limiter build() {
-        return new Limiter(new Engine(setup.copy()));
+        CodeRules code = new CodeRules(
+                List.copyOf(policies.values()), http, zone, maxKeys, maxWaiting, List.copyOf(redisChanges), webhook);
+        RulesSource rules = new RulesSource(file, resource, List.copyOf(overrides), resolverNames(), code);
+        return new Limiter(new Engine(new LimiterSettings(
+                rules,
+                Map.copyOf(resolvers),
+                Map.copyOf(planResolvers),
+                List.copyOf(listeners),
+                timeSource,
+                redissonClient)));
+    }
+
+    private Set<String> resolverNames() {
+        Set<String> names = new HashSet<>(resolvers.keySet());
+        names.addAll(planResolvers.keySet());
+        return names;
     }
 }

@@ -1,10 +1,9 @@
 package dev.headgate;
 
-import dev.headgate.internal.store.Futures;
 import dev.headgate.internal.store.LogThrottle;
+import dev.headgate.internal.store.Outcome;
 import dev.headgate.internal.store.Store;
 import dev.headgate.internal.store.StoreListener;
-import dev.headgate.internal.store.Ticker;
 import dev.headgate.internal.watch.Account;
 import dev.headgate.internal.watch.Observer;
 import dev.headgate.internal.watch.Observer.Reply;
@@ -14,7 +13,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -28,17 +26,16 @@ import org.slf4j.LoggerFactory;
 final class Observers implements StoreListener {
     private static final Logger LOG = LoggerFactory.getLogger(Observers.class);
 
-    private final Engine engine;
+    private final AccountFactory accounts;
     private final Store store;
-    private final Ticker ticker;
+
     private final Set<Observer> attached = new LinkedHashSet<>();
     private final LogThrottle faults = new LogThrottle();
     private volatile Observer @Nullable [] all;
 
-    Observers(Engine engine, Store store, Ticker ticker) {
-        this.engine = engine;
+    Observers(AccountFactory accounts, Store store) {
+        this.accounts = accounts;
         this.store = store;
-        this.ticker = ticker;
     }
 
     synchronized void attach(Observer observer) {
@@ -73,21 +70,23 @@ final class Observers implements StoreListener {
         }
     }
 
-    /** Reports a call that took the {@link BucketFastPath}. */
+    /** Reports a call that took the fast path. */
     void decided(CompiledLimit limit, Identity who, boolean granted) {
-        Account account = new CallerAccount(engine, limit.policy(), who, List.of(limit));
+        Account account = accounts.of(limit.policy(), who, List.of(limit));
         report(account, granted ? Result.GRANTED : Result.REFUSED, granted ? null : limit.name());
     }
 
-    /** Reports a call to each of its policies and callers, and returns its permit. */
-    DecidedPermit decided(ResolvedCall call, DecidedPermit decided) {
-        List<Charge> charges = call.charges();
+    /**
+     * Reports a call to each of its policies and callers.
+     *
+     * @param answered the charges that the outcome is about. A queue that refuses a call answers only for its own.
+     */
+    void decided(List<Charge> charges, List<Charge> answered, Outcome outcome) {
         for (int i = 0; any() && i < charges.size(); i++) {
             if (isFirstOfHolder(charges, i)) {
-                decided(charges, charges.get(i), decided);
+                decided(charges, charges.get(i), answered, outcome);
             }
         }
-        return decided;
     }
 
     private static boolean isFirstOfHolder(List<Charge> charges, int index) {
@@ -99,19 +98,19 @@ final class Observers implements StoreListener {
         return true;
     }
 
-    private void decided(List<Charge> charges, Charge first, DecidedPermit decided) {
+    private void decided(List<Charge> charges, Charge first, List<Charge> answered, Outcome outcome) {
         Policy policy = first.limit().policy();
-        CompiledLimit refuser = decided.granted() ? null : refuser(decided, first);
+        CompiledLimit refuser = outcome.applied() ? null : refuser(answered, outcome, first);
         Result result;
-        if (decided.granted()) {
+        if (outcome.applied()) {
             result = Result.GRANTED;
-        } else if (refuser == null && refuser(decided, null) != null) {
+        } else if (refuser == null && refuser(answered, outcome, null) != null) {
             return;
         } else if (policy.mode() == Policy.Mode.SHADOW) {
             result = Result.SHADOW_REFUSED;
         } else if (refuser != null) {
             result = Result.REFUSED;
-        } else if (!decided.degraded() || policy.onOutage() == Policy.OnOutage.DENY) {
+        } else if (!outcome.degraded() || policy.onOutage() == Policy.OnOutage.DENY) {
             result = Result.UNAVAILABLE;
         } else {
             return;
@@ -124,17 +123,17 @@ final class Observers implements StoreListener {
         }
         String refusedBy =
                 refuser == null ? null : LimitCompiler.isPause(refuser) ? policy.name() + " (paused)" : refuser.name();
-        report(new CallerAccount(engine, policy, first.who(), limits), result, refusedBy);
+        report(accounts.of(policy, first.who(), limits), result, refusedBy);
     }
 
     /** The limit that refused for longest: among those of one charge's holder, or among all. */
-    private static @Nullable CompiledLimit refuser(DecidedPermit decided, @Nullable Charge of) {
+    private static @Nullable CompiledLimit refuser(List<Charge> answered, Outcome outcome, @Nullable Charge of) {
         CompiledLimit refuser = null;
         long longest = 0;
-        for (int i = 0; i < decided.charges.size(); i++) {
-            Charge charge = decided.charges.get(i);
-            if (decided.reading(i).waitMicros() > longest && (of == null || charge.sharesHolderWith(of))) {
-                longest = decided.reading(i).waitMicros();
+        for (int i = 0; i < answered.size(); i++) {
+            Charge charge = answered.get(i);
+            if (outcome.readings().get(i).waitMicros() > longest && (of == null || charge.sharesHolderWith(of))) {
+                longest = outcome.readings().get(i).waitMicros();
                 refuser = charge.limit();
             }
         }
@@ -145,20 +144,12 @@ final class Observers implements StoreListener {
         tell(observer -> observer.decided(account, result, refusedBy));
     }
 
-    /** Reports a call that has entered the queues, when it leaves. One that gives up has waited but is not decided. */
-    void follow(ResolvedCall call, long enteredMicros, boolean mayWait, CompletableFuture<Permit> result) {
-        Futures.onEnd(result, (permit, cancelled) -> {
-            if (mayWait) {
-                long micros = ticker.micros() - enteredMicros;
-                call.charges().stream()
-                        .map(charge -> charge.limit().policy().name())
-                        .distinct()
-                        .forEach(policy -> tell(observer -> observer.waited(policy, micros)));
-            }
-            if (permit instanceof DecidedPermit decided) {
-                decided(call, decided);
-            }
-        });
+    /** Reports how long a call that was prepared to wait took to get its answer, or to give up. */
+    void waited(List<Charge> charges, long micros) {
+        charges.stream()
+                .map(charge -> charge.limit().policy().name())
+                .distinct()
+                .forEach(policy -> tell(observer -> observer.waited(policy, micros)));
     }
 
     @Override

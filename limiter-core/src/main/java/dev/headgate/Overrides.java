@@ -3,8 +3,6 @@ package dev.headgate;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -30,18 +28,6 @@ final class Overrides {
 
     static YamlValue of(String source, Map<String, ?> settings) {
         return new YamlValue(source, Placeholders.SYSTEM, node(settings, 0));
-    }
-
-    /** The entries of both maps. A key that both have keeps its lower spelling, since that may name counters. */
-    static Map<String, YamlValue> merge(Map<String, YamlValue> lower, Map<String, YamlValue> upper, boolean exact) {
-        Map<String, String> spellings = new HashMap<>();
-        lower.keySet().forEach(key -> spellings.put(Spelling.fold(key), key));
-        Map<String, YamlValue> all = new LinkedHashMap<>(lower);
-        upper.forEach((key, value) -> all.merge(
-                exact || lower.containsKey(key) ? key : spellings.getOrDefault(Spelling.fold(key), key),
-                value,
-                (beneath, above) -> above.over(beneath)));
-        return all;
     }
 
     private static Node node(@Nullable Object value, int depth) {

@@ -5,6 +5,7 @@ import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeParseException;
+import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -50,7 +51,7 @@ final class PauseHeaders {
     /** The pause, not yet capped, or zero. */
     static Duration read(int status, Map<String, List<String>> headers, Instant now) {
         double seconds = new PauseHeaders(headers, now).seconds(status);
-        return seconds > 0 ? GateCallSettings.duration(Math.round(seconds * 1e6)) : Duration.ZERO;
+        return seconds > 0 ? Duration.of(Math.round(seconds * 1e6), ChronoUnit.MICROS) : Duration.ZERO;
     }
 
     private double seconds(int status) {

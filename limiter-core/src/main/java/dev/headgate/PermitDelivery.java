@@ -24,7 +24,7 @@ final class PermitDelivery {
 
     void give(Waiter waiter, DecidedPermit decided) {
         refundIfUnused(waiter, decided);
-        long delay = decided.granted() ? Pacing.slowDown(decided.charges, decided.outcome) : 0;
+        long delay = decided.granted() ? Pacing.slowDown(decided.charges(), decided.outcome()) : 0;
         delay = waiter.chosenWait ? Math.min(delay, waiter.deadline - ticker.micros()) : delay;
         if (delay <= 0 || !takePlace(slowedBy(decided))) {
             waiter.result.complete(decided);
@@ -43,7 +43,7 @@ final class PermitDelivery {
     }
 
     private static Charge slowedBy(DecidedPermit decided) {
-        return decided.charges.stream()
+        return decided.charges().stream()
                 .filter(charge -> charge.limit().policy().slowDown().isPresent())
                 .findFirst()
                 .orElseThrow();

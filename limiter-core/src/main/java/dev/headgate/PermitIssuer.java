@@ -12,19 +12,19 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The store, with all that follows from its answers: permits, held slots, shadow counts, alerts and waking waiters. */
 final class PermitIssuer {
-    private static final Logger LOG = LoggerFactory.getLogger(Limiter.class);
+    private static final Logger LOG = LoggerFactory.getLogger(PermitIssuer.class);
 
     private final LogThrottle failures = new LogThrottle();
     private final Store store;
     private final Alerts alerts;
     private final Observers observers;
     private final HeldSlots slots;
+    private final Consumer<List<Charge>> adjustLater = changes -> Futures.onSuccess(adjust(changes), outcome -> {});
     private volatile Consumer<Charge> onFreed = charge -> {};
 
     PermitIssuer(Store store, Alerts alerts, Observers observers, Ticker ticker) {
@@ -42,7 +42,7 @@ final class PermitIssuer {
     /** Asks the store and nothing more. An answer to takes that is applied must be {@linkplain #conclude concluded}. */
     CompletableFuture<Outcome> ask(List<Charge> charges) {
         return charges.isEmpty()
-                ? CompletableFuture.completedFuture(DecidedPermit.UNLIMITED.outcome)
+                ? CompletableFuture.completedFuture(DecidedPermit.UNLIMITED.outcome())
                 : store.apply(Charge.steps(charges));
     }
 
@@ -61,7 +61,7 @@ final class PermitIssuer {
 
     /** Makes final a refusal that a queue gave without asking the store. */
     DecidedPermit conclude(DecidedPermit refusal) {
-        alerts.review(refusal.charges, refusal.outcome);
+        alerts.review(refusal.charges(), refusal.outcome());
         return refusal;
     }
 
@@ -74,13 +74,18 @@ final class PermitIssuer {
         List<CompletableFuture<DecidedPermit>> shadows = call.shadows().isEmpty() ? List.of() : new ArrayList<>();
         for (List<Charge> charges : call.shadows()) {
             ResolvedCall shadow = new ResolvedCall(call.rules(), charges, List.of());
-            shadows.add(ask(charges).thenApply(answer -> observers.decided(shadow, conclude(shadow, answer))));
+            shadows.add(ask(charges).thenApply(answer -> {
+                DecidedPermit decided = conclude(shadow, answer);
+                observers.decided(charges, charges, answer);
+                return decided;
+            }));
         }
-        return new GrantedPermit(this, call, outcome, shadows);
+        return granted(call, outcome, shadows);
     }
 
-    HeldSlots.@Nullable Holding hold(List<Charge> charges, Outcome outcome) {
-        return slots.hold(charges, outcome);
+    /** The permit for an answer that was applied, and that can raise no alert or has been looked at for one. */
+    DecidedPermit granted(ResolvedCall call, Outcome outcome, List<CompletableFuture<DecidedPermit>> shadows) {
+        return new GrantedPermit(adjustLater, call, outcome, slots.hold(call.charges(), outcome), shadows);
     }
 
     Map<String, Integer> callsInFlight() {
@@ -99,10 +104,6 @@ final class PermitIssuer {
             }
             return outcome;
         });
-    }
-
-    void adjustLater(List<Charge> changes) {
-        Futures.onSuccess(adjust(changes), outcome -> {});
     }
 
     void close() {

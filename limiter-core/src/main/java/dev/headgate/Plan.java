@@ -62,19 +62,7 @@ public final class Plan {
 
     /** This plan, with monthly windows that begin on this day, 1 to 31, or on the last day of a shorter month. */
     public Plan withBillingDay(int day) {
-        return new Plan(name, limits, OptionalInt.of(checkDay(day)));
-    }
-
-    /** A day of the month as people type it: {@code 31} or {@code 31st}. */
-    static int parseDay(String text) {
-        return checkDay(Numbers.parseInt(Spelling.tidy(text).replaceFirst("(?i)(?<=\\d)(st|nd|rd|th)$", "")));
-    }
-
-    private static int checkDay(int day) {
-        if (day < 1 || day > 31) {
-            throw new IllegalArgumentException("a billing day must be from 1 to 31, not " + day);
-        }
-        return day;
+        return new Plan(name, limits, OptionalInt.of(BillingDays.check(day)));
     }
 
     /** The name, which {@link #standard()} lacks. */

@@ -3,12 +3,10 @@ package dev.headgate;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.headgate.internal.store.LogThrottle;
-import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Function;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -21,15 +19,13 @@ import org.slf4j.LoggerFactory;
  * answer serves while one look-up at a time refreshes it in the background. With no answer yet, there is no plan.
  */
 final class PlanCache {
-    /** What the application registered. */
-    record Resolver(Function<String, @Nullable Plan> lookup, Duration keepFor, Duration timeout) {}
 
     private static final Logger LOG = LoggerFactory.getLogger(PlanCache.class);
     private static final int MAX_CUSTOMERS = 100_000;
     private static final long RETRY_MICROS = 5 * Window.SECOND;
 
     private final String name;
-    private final Resolver resolver;
+    private final PlanLookup resolver;
     private final Executor executor;
     private final LongSupplier clock;
     private final LogThrottle failures = new LogThrottle();
@@ -38,7 +34,7 @@ final class PlanCache {
             .executor(Runnable::run)
             .build();
 
-    PlanCache(String name, Resolver resolver, Executor executor, LongSupplier clock) {
+    PlanCache(String name, PlanLookup resolver, Executor executor, LongSupplier clock) {
         this.name = name;
         this.resolver = resolver;
         this.executor = executor;

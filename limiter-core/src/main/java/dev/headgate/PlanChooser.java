@@ -1,5 +1,7 @@
 package dev.headgate;
 
+import static dev.headgate.Bridge.API;
+
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import java.util.ArrayList;
@@ -24,10 +26,11 @@ final class PlanChooser {
     private static final int MAX_CUSTOM_PLANS = 10_000;
 
     private final Policy policy;
+    private final PlanTable plans;
     private final SourceExtractor extractor;
     private final LimitCompiler compiler;
     private final List<CompiledLimit> standard;
-    private final @Nullable CompiledLimit fastPathLimit;
+
     private final IdentityHashMap<Plan, List<CompiledLimit>> listed = new IdentityHashMap<>();
     private final Map<String, Plan> customers = new HashMap<>();
     private final AtomicBoolean warned = new AtomicBoolean();
@@ -38,15 +41,16 @@ final class PlanChooser {
 
     PlanChooser(Policy policy, KeyExtractor keys, SourceExtractor extractor, LimitCompiler compiler) {
         this.policy = policy;
+        this.plans = API.unwrap(policy).plans();
         this.extractor = extractor;
         this.compiler = compiler;
         this.standard = compiler.of(Plan.standard());
-        this.fastPathLimit = BucketFastPath.suits(policy, standard) ? standard.get(0) : null;
+
         policy.plans().values().forEach(plan -> listed.put(plan, compiler.of(plan)));
-        policy.customers().forEach((key, plan) -> customers.put(keys.asFirstSource(key), plan));
+        plans.customers().forEach((key, plan) -> customers.put(keys.asFirstSource(key), plan));
     }
 
-    List<CompiledLimit> choose(Call.Part part, Identity who) {
+    List<CompiledLimit> choose(CallPart part, Identity who) {
         Plan given = part.plan() != null ? part.plan() : read(part.caller(), who);
         Plan customer = who.source() == 0 && !customers.isEmpty() ? customers.get(who.value()) : null;
         int day = readBillingDay(part.caller());
@@ -59,9 +63,9 @@ final class PlanChooser {
         return ready != null ? ready : custom.get(whole, compiler::of);
     }
 
-    @Nullable
-    CompiledLimit fastPathLimit() {
-        return fastPathLimit;
+    /** The limits of a caller with no plan. */
+    List<CompiledLimit> standard() {
+        return standard;
     }
 
     /** The limits of every plan that the policy lists, and of none. */
@@ -77,7 +81,7 @@ final class PlanChooser {
         if (plan == null || name == null) {
             return Plan.standard();
         }
-        Plan found = policy.findPlan(name);
+        Plan found = plans.find(name);
         return found != null ? found : plan.limits().isEmpty() ? Plan.standard() : Plan.named(name);
     }
 
@@ -89,9 +93,8 @@ final class PlanChooser {
         for (Map.Entry<String, Limit> override : over.limits().entrySet()) {
             Limit base = policy.limits().get(override.getKey());
             if (base != null) {
-                Limit replaced =
-                        under.limits().getOrDefault(override.getKey(), base).overriding(base);
-                plan = plan.withLimit(override.getKey(), override.getValue().overriding(replaced));
+                Limit replaced = LimitTable.overriding(under.limits().getOrDefault(override.getKey(), base), base);
+                plan = plan.withLimit(override.getKey(), LimitTable.overriding(override.getValue(), replaced));
             } else if (!warned.getAndSet(true)) {
                 // One resolver may serve several policies, so this need not be a mistake.
                 LOG.warn(
@@ -106,7 +109,7 @@ final class PlanChooser {
     }
 
     private @Nullable Plan read(Caller caller, Identity who) {
-        KeyExpression sources = policy.planSource();
+        KeyExpression sources = plans.source();
         if (sources == null) {
             return null;
         }
@@ -128,7 +131,7 @@ final class PlanChooser {
 
     /** The day from the policy's source, or 0 if it gives none that is valid. */
     private int readBillingDay(Caller caller) {
-        KeyExpression sources = policy.billingDaySource();
+        KeyExpression sources = plans.billingDaySource();
         Object value = sources == null ? null : extractor.first(sources, caller);
         if (value == null) {
             return 0;

@@ -1,5 +1,7 @@
 package dev.headgate;
 
+import static dev.headgate.Bridge.API;
+
 import java.util.Map;
 
 /** Reads the entries under {@code plans} and {@code customers}, against a policy that has been read that far. */
@@ -34,14 +36,14 @@ final class PlanReader {
 
     private Plan known(String typed) {
         String name = Spelling.tidy(typed);
-        if (policy.findPlan(name) == null) {
+        if (API.unwrap(policy).plans().find(name) == null) {
             throw PlanTable.noSuchPlan(policy.plans(), name);
         }
         return Plan.named(name);
     }
 
     private static Plan billed(Plan plan, String day) {
-        return plan.withBillingDay(Plan.parseDay(day));
+        return plan.withBillingDay(BillingDays.parse(day));
     }
 
     /** The name of one of the policy's limits always means that limit, whatever else it could be taken for. */

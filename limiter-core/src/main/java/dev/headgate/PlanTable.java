@@ -84,7 +84,7 @@ final class PlanTable {
             String text = Spelling.tidy(numberOrSource);
             boolean fixed = text.isEmpty() || Numbers.looksNumeric(text);
             KeyExpression from = fixed ? null : KeyExpression.parseNumeric("a billing day", text);
-            billingDay = fixed ? Plan.parseDay(text) : 1;
+            billingDay = fixed ? BillingDays.parse(text) : 1;
             billingDaySource = from;
         }
 

@@ -11,7 +11,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -112,14 +111,14 @@ public final class Policy {
         }
     }
 
+    final PolicySpec spec;
+
     private final String name;
     private final List<String> match;
     private final List<String> exempt;
-    private final KeyExpression key;
+
     private final Map<String, Limit> limits;
-    private final Map<String, CostRule> costs;
-    private final PlanTable plans;
-    private final Refunds refunds;
+
     private final OnOutage onOutage;
     private final Mode mode;
     private final @Nullable Queue queue;
@@ -130,11 +129,12 @@ public final class Policy {
         this.name = builder.name;
         this.match = builder.match.stream().map(Route::toString).toList();
         this.exempt = List.copyOf(builder.exempt);
-        this.key = builder.key != null ? builder.key : match.isEmpty() ? CALL_KEY : REQUEST_KEY;
         this.limits = builder.limits.limits();
-        this.costs = builder.limits.costs();
-        this.plans = builder.plans.build(limits, builder.match);
-        this.refunds = builder.refunds;
+        this.spec = new PolicySpec(
+                builder.key != null ? builder.key : match.isEmpty() ? CALL_KEY : REQUEST_KEY,
+                builder.limits.costs(),
+                builder.plans.build(limits, builder.match),
+                builder.refunds);
         this.onOutage = builder.onOutage;
         this.mode = builder.mode;
         this.queue = builder.queue;
@@ -168,7 +168,7 @@ public final class Policy {
 
     /** Whom the policy counts, in canonical spelling: {@code header:x-api-key | ip}. */
     public String key() {
-        return key.toString();
+        return spec.key().toString();
     }
 
     /** The limits by name, in the order given. A policy's single unnamed limit has the empty name. */
@@ -183,7 +183,7 @@ public final class Policy {
 
     /** The plans by name, in the order given. */
     public Map<String, Plan> plans() {
-        return plans.byName();
+        return spec.plans().byName();
     }
 
     /** Whether the policy refuses what is over its limits. */
@@ -208,65 +208,15 @@ public final class Policy {
 
     /** All that the key, the costs, the plan and the billing day read, such as {@code ip} and {@code attribute:plan}. */
     public Set<String> sources() {
-        return expressions()
+        return spec.expressions()
                 .flatMap(KeyExpression::sources)
                 .map(Source::toString)
                 .collect(Collectors.toUnmodifiableSet());
     }
 
-    /** The plan of this name, in any letter case. */
-    @Nullable
-    Plan findPlan(String planName) {
-        return plans.find(planName);
-    }
-
-    @Nullable
-    KeyExpression planSource() {
-        return plans.source();
-    }
-
-    Map<String, Plan> customers() {
-        return plans.customers();
-    }
-
-    int billingDay() {
-        return plans.billingDay();
-    }
-
-    @Nullable
-    KeyExpression billingDaySource() {
-        return plans.billingDaySource();
-    }
-
-    /** Whether a response with this status gets its charge back. */
-    boolean refunds(int status) {
-        return refunds.test(status);
-    }
-
-    KeyExpression keyExpression() {
-        return key;
-    }
-
-    /** The costs that were set, by canonical unit. */
-    Map<String, CostRule> costs() {
-        return costs;
-    }
-
-    /** Throws if any source names a resolver that is not one of these. */
-    void checkResolvers(Set<String> registered) {
-        expressions().forEach(sources -> sources.checkResolvers(registered));
-    }
-
-    private Stream<KeyExpression> expressions() {
-        return Stream.concat(
-                        Stream.of(key, planSource(), billingDaySource()),
-                        costs.values().stream().map(CostRule::source))
-                .filter(Objects::nonNull);
-    }
-
     @Override
     public String toString() {
-        return name + " by " + key + ": " + limits.values();
+        return name + " by " + spec.key() + ": " + limits.values();
     }
 
     /**

@@ -1,5 +1,7 @@
 package dev.headgate;
 
+import static dev.headgate.Bridge.API;
+
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -72,7 +74,7 @@ final class PolicyReader {
 
     private void sources(YamlValue value, Consumer<String> setter) {
         value.into(setter);
-        value.check(() -> builder.build().checkResolvers(resolvers));
+        value.check(() -> API.unwrap(builder.build()).checkResolvers(resolvers));
     }
 
     private void onlyLimit(YamlValue value) {

@@ -18,10 +18,10 @@ record ResolvedCall(CompiledRules rules, List<Charge> charges, List<List<Charge>
     private static final Logger LOG = LoggerFactory.getLogger(ResolvedCall.class);
     private static final LogThrottle SHADOW_FAULTS = new LogThrottle();
 
-    static ResolvedCall of(CompiledRules rules, List<Call.Part> parts) {
+    static ResolvedCall of(CompiledRules rules, List<CallPart> parts) {
         List<Charge> charges = new ArrayList<>(2);
         List<List<Charge>> shadows = List.of();
-        for (Call.Part part : parts) {
+        for (CallPart part : parts) {
             CompiledPolicy compiled = rules.compiled(part);
             if (compiled.policy().mode() == Policy.Mode.ENFORCE) {
                 compiled.charge(part, charges);
@@ -52,7 +52,7 @@ record ResolvedCall(CompiledRules rules, List<Charge> charges, List<List<Charge>
                 .orElse(Duration.ZERO);
     }
 
-    private static List<List<Charge>> withShadow(List<List<Charge>> shadows, CompiledPolicy compiled, Call.Part part) {
+    private static List<List<Charge>> withShadow(List<List<Charge>> shadows, CompiledPolicy compiled, CallPart part) {
         List<Charge> charges = new ArrayList<>();
         try {
             compiled.charge(part, charges);

@@ -13,7 +13,6 @@ package dev.headgate;
 public final class RulesException extends IllegalArgumentException {
     private static final long serialVersionUID = 1;
 
-    /** The line counts from 1, and is 0 for the file as a whole. The path is empty where no key is at fault. */
     RulesException(String file, int line, String path, String problem) {
         super(Spelling.visible(
                 file + (line > 0 ? ":" + line : "") + ": " + (path.isEmpty() ? "" : path + ": ") + problem));

@@ -1,5 +1,7 @@
 package dev.headgate;
 
+import static dev.headgate.Bridge.API;
+
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -68,7 +70,7 @@ final class RulesReader {
     static Rules read(Path file, List<YamlValue> overrides, Set<String> resolvers, Placeholders placeholders) {
         String name = file.toString();
         if (Files.isDirectory(file)) {
-            throw new RulesException(name, 0, "", "this is a directory; name the rules file in it");
+            throw API.rulesException(name, 0, "", "this is a directory; name the rules file in it");
         }
         try (InputStream in = Files.newInputStream(file)) {
             return new RulesReader(file, resolvers)
@@ -76,7 +78,7 @@ final class RulesReader {
         } catch (NoSuchFileException e) {
             String where =
                     file.isAbsolute() ? "" : " at " + file.toAbsolutePath().normalize();
-            throw new RulesException(name, 0, "", "there is no such file" + where);
+            throw API.rulesException(name, 0, "", "there is no such file" + where);
         } catch (IOException e) {
             throw unreadable(name, e);
         }
@@ -103,7 +105,7 @@ final class RulesReader {
                         .rules(new YamlValue(name, Placeholders.SYSTEM, YamlFile.read(name, in)), overrides);
             }
         } catch (FileNotFoundException | NoSuchFileException e) {
-            throw new RulesException(name, 0, "", "there is no such file");
+            throw API.rulesException(name, 0, "", "there is no such file");
         } catch (IOException e) {
             throw unreadable(name, e);
         }
@@ -121,7 +123,7 @@ final class RulesReader {
         String reason = e instanceof AccessDeniedException
                 ? "permission denied"
                 : e.getClass().getSimpleName();
-        return new RulesException(name, 0, "", "the file cannot be read: " + reason);
+        return API.rulesException(name, 0, "", "the file cannot be read: " + reason);
     }
 
     private Rules rules(YamlValue lowest, List<YamlValue> overrides) {

@@ -1,5 +1,7 @@
 package dev.headgate;
 
+import static dev.headgate.Bridge.API;
+
 import java.security.Principal;
 import java.util.HashSet;
 import java.util.List;
@@ -26,10 +28,12 @@ final class SourceExtractor {
     void check(Policy policy) {
         Set<String> all = new HashSet<>(resolvers.keySet());
         all.addAll(planResolvers.keySet());
-        policy.checkResolvers(all);
+        API.unwrap(policy).checkResolvers(all);
         Stream.concat(
-                        Stream.of(policy.keyExpression(), policy.billingDaySource()),
-                        policy.costs().values().stream().map(CostRule::source))
+                        Stream.of(
+                                API.unwrap(policy).key(),
+                                API.unwrap(policy).plans().billingDaySource()),
+                        API.unwrap(policy).costs().values().stream().map(CostRule::source))
                 .filter(Objects::nonNull)
                 .flatMap(KeyExpression::sources)
                 .filter(source -> planResolver(source) != null)

@@ -8,18 +8,14 @@ import java.util.Optional;
 
 /** Where one caller stood against one limit at one moment. Quantities of a currency are in millionths. */
 public final class Usage {
-    private final CompiledLimit limit;
+    private final AppliedLimit limit;
     private final Reading reading;
     private final long cost;
 
-    Usage(Charge charge, Reading reading) {
-        this.limit = charge.limit();
+    Usage(AppliedLimit limit, Reading reading, long cost) {
+        this.limit = limit;
         this.reading = reading;
-        this.cost = charge.step().amount();
-    }
-
-    static long callsLeft(Reading reading, long cost) {
-        return Math.max(0, reading.free()) / Math.max(1, cost);
+        this.cost = cost;
     }
 
     /** The name in response headers: {@code policy}, or {@code policy.limit} for a named limit. */
@@ -59,7 +55,7 @@ public final class Usage {
 
     /** How many more calls of this one's cost fit, which compares limits in different units. A cost of 0 counts as 1. */
     public long callsLeft() {
-        return callsLeft(reading, cost);
+        return reading.callsLeft(cost);
     }
 
     /** What counts against the quota. In debt, or after a change to a smaller limit, it is more than the quota. */

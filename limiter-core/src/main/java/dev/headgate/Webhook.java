@@ -29,18 +29,10 @@ public final class Webhook {
         FEISHU
     }
 
-    private final URI url;
-    private final Format format;
-    private final @Nullable String secret;
+    final WebhookSpec spec;
 
     private Webhook(URI url, Format format, @Nullable String secret) {
-        if (secret != null && (format == Format.SLACK || format == Format.WECOM)) {
-            throw new IllegalArgumentException(
-                    "a " + Spelling.of(format) + " webhook checks no signature, so it takes no secret; leave it out");
-        }
-        this.url = url;
-        this.format = format;
-        this.secret = secret;
+        this.spec = new WebhookSpec(url, format, secret);
     }
 
     /**
@@ -69,7 +61,7 @@ public final class Webhook {
      * @throws IllegalArgumentException if it has a secret and the format is Slack's or WeCom's, which have no signature
      */
     public Webhook withFormat(Format format) {
-        return new Webhook(url, Objects.requireNonNull(format, "format"), secret);
+        return new Webhook(spec.url(), Objects.requireNonNull(format, "format"), spec.secret());
     }
 
     /**
@@ -81,37 +73,21 @@ public final class Webhook {
         if (secret.isBlank()) {
             throw new IllegalArgumentException("the secret of a webhook cannot be blank");
         }
-        return new Webhook(url, format, secret);
-    }
-
-    URI url() {
-        return url;
-    }
-
-    Format format() {
-        return format;
-    }
-
-    @Nullable
-    String secret() {
-        return secret;
+        return new Webhook(spec.url(), spec.format(), secret);
     }
 
     @Override
     public boolean equals(@Nullable Object other) {
-        return other instanceof Webhook that
-                && url.equals(that.url)
-                && format == that.format
-                && Objects.equals(secret, that.secret);
+        return other instanceof Webhook that && spec.equals(that.spec);
     }
 
     @Override
     public int hashCode() {
-        return Objects.hash(url, format);
+        return Objects.hash(spec.url(), spec.format());
     }
 
     @Override
     public String toString() {
-        return (secret == null ? "" : "signed ") + Spelling.of(format) + " webhook";
+        return spec.toString();
     }
 }

@@ -1,5 +1,7 @@
 package dev.headgate;
 
+import static dev.headgate.Bridge.API;
+
 import dev.headgate.WebhookReply.Result;
 import dev.headgate.WebhookRequest.Message;
 import dev.headgate.internal.store.LogThrottle;
@@ -76,7 +78,7 @@ final class WebhookQueue implements AutoCloseable {
                 if (hook == null) {
                     backlog.clear();
                 } else {
-                    deliver(Message.of(hook, backlog));
+                    deliver(Message.of(API.unwrap(hook), backlog));
                 }
             }
         } catch (InterruptedException closed) {
@@ -86,8 +88,8 @@ final class WebhookQueue implements AutoCloseable {
 
     /** Takes the message's alerts out of the backlog, unless the webhook is changed first. */
     private void deliver(Message message) throws InterruptedException {
-        Webhook hook = message.hook();
-        for (int attempt = 1; hook.equals(webhook.get()); attempt++) {
+        WebhookSpec hook = message.hook();
+        for (int attempt = 1; isInForce(hook); attempt++) {
             // Receivers check a signature's time against their own clock, whatever the limiter's says.
             WebhookReply reply = client.send(hook.format(), WebhookRequest.of(message, Instant.now()));
             if (reply.result() == Result.TRY_AGAIN && attempt < ATTEMPTS && !isClosing()) {
@@ -112,6 +114,11 @@ final class WebhookQueue implements AutoCloseable {
             }
             return;
         }
+    }
+
+    private boolean isInForce(WebhookSpec hook) {
+        Webhook current = webhook.get();
+        return current != null && API.unwrap(current).equals(hook);
     }
 
     private static Duration backoff(int attempt, Duration asked) {

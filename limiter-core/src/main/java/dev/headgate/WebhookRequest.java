@@ -26,9 +26,9 @@ record WebhookRequest(URI url, Map<String, String> headers, String body) {
      * @param alerts how many alerts it tells of
      * @param content the whole body for {@code json}, else the text
      */
-    record Message(Webhook hook, int alerts, String content) {
+    record Message(WebhookSpec hook, int alerts, String content) {
         /** The first alert and, for a chat, as many of the next as fit: chats take few messages a minute. */
-        static Message of(Webhook hook, Iterable<Alert> waiting) {
+        static Message of(WebhookSpec hook, Iterable<Alert> waiting) {
             if (hook.format() == Webhook.Format.JSON) {
                 return new Message(hook, 1, fields(waiting.iterator().next()));
             }
@@ -49,7 +49,7 @@ record WebhookRequest(URI url, Map<String, String> headers, String body) {
     }
 
     static WebhookRequest of(Message message, Instant now) {
-        Webhook hook = message.hook();
+        WebhookSpec hook = message.hook();
         String content = message.content();
         return switch (hook.format()) {
             case JSON -> json(hook, content, now.getEpochSecond());
@@ -79,7 +79,7 @@ record WebhookRequest(URI url, Map<String, String> headers, String body) {
                 + "}";
     }
 
-    private static WebhookRequest json(Webhook hook, String body, long seconds) {
+    private static WebhookRequest json(WebhookSpec hook, String body, long seconds) {
         String secret = hook.secret();
         if (secret == null) {
             return new WebhookRequest(hook.url(), Map.of(), body);
@@ -92,7 +92,7 @@ record WebhookRequest(URI url, Map<String, String> headers, String body) {
         return "{\"msgtype\":\"text\",\"text\":{\"content\":" + string(text) + "}}";
     }
 
-    private static URI dingTalkUrl(Webhook hook, long millis) {
+    private static URI dingTalkUrl(WebhookSpec hook, long millis) {
         String secret = hook.secret();
         if (secret == null) {
             return hook.url();
@@ -103,7 +103,7 @@ record WebhookRequest(URI url, Map<String, String> headers, String body) {
                 + "&sign=" + URLEncoder.encode(sign, UTF_8));
     }
 
-    private static WebhookRequest feishu(Webhook hook, String text, long seconds) {
+    private static WebhookRequest feishu(WebhookSpec hook, String text, long seconds) {
         String secret = hook.secret();
         // Feishu makes the key of what DingTalk signs, and signs nothing with it.
         String signature = secret == null

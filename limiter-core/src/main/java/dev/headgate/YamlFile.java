@@ -1,5 +1,7 @@
 package dev.headgate;
 
+import static dev.headgate.Bridge.API;
+
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -63,21 +65,16 @@ final class YamlFile {
     static Node read(String name, InputStream in) throws IOException {
         byte[] bytes = in.readNBytes(MAX_BYTES + 1);
         if (bytes.length > MAX_BYTES) {
-            throw new RulesException(name, 0, "", "the file is larger than 1 MiB");
+            throw API.rulesException(name, 0, "", "the file is larger than 1 MiB");
         }
         StringWriter text = new StringWriter();
         try (Reader reader = new YamlUnicodeReader(new ByteArrayInputStream(bytes))) {
             reader.transferTo(text);
         } catch (CharacterCodingException e) {
-            throw new RulesException(name, 0, "", "the file is not UTF-8 text; save it as UTF-8");
+            throw API.rulesException(name, 0, "", "the file is not UTF-8 text; save it as UTF-8");
         }
         // Text copied from a web page is indented with non-breaking spaces, which YAML would read as letters.
         return new YamlFile(name).document(ODD_SPACE.matcher(text.toString()).replaceAll(" "));
-    }
-
-    /** The line of a position, counted from 1. */
-    static int line(Optional<Mark> mark) {
-        return mark.map(at -> at.getLine() + 1).orElse(0);
     }
 
     private Node document(String text) {
@@ -93,7 +90,7 @@ final class YamlFile {
             Composer documents = new Composer(settings, parser(settings, text));
             while (documents.hasNext()) {
                 Node document = documents.next();
-                if (YamlValue.isNull(document)) {
+                if (YamlNodes.isNull(document)) {
                     continue;
                 }
                 if (root != null) {
@@ -107,7 +104,7 @@ final class YamlFile {
             throw YamlSyntax.explain(name, text, e);
         }
         if (root == null) {
-            throw new RulesException(name, 0, "", "the file is empty; for no rules, write \"policies: {}\"");
+            throw API.rulesException(name, 0, "", "the file is empty; for no rules, write \"policies: {}\"");
         }
         return root;
     }
@@ -185,6 +182,6 @@ final class YamlFile {
     }
 
     private RulesException error(Optional<Mark> mark, String problem) {
-        return new RulesException(name, line(mark), "", problem);
+        return API.rulesException(name, YamlNodes.line(mark), "", problem);
     }
 }

@@ -1,5 +1,7 @@
 package dev.headgate;
 
+import static dev.headgate.Bridge.API;
+
 import java.util.Locale;
 import java.util.Objects;
 import java.util.regex.Pattern;
@@ -23,8 +25,8 @@ final class YamlSyntax {
         }
         String context = Objects.requireNonNullElse(marked.getContext(), "");
         String problem = Objects.requireNonNullElse(marked.getProblem(), "");
-        int start = YamlFile.line(marked.getContextMark());
-        int line = YamlFile.line(marked.getProblemMark());
+        int start = YamlNodes.line(marked.getContextMark());
+        int line = YamlNodes.line(marked.getProblemMark());
         String source = text.lines().skip(Math.max(0, line - 1)).findFirst().orElse("");
 
         String advice;
@@ -58,7 +60,7 @@ final class YamlSyntax {
         } else {
             advice = "this line does not fit the ones above; check its indentation and its quotes";
         }
-        return new RulesException(file, line, "", "not valid YAML: " + advice);
+        return API.rulesException(file, line, "", "not valid YAML: " + advice);
     }
 
     private static RulesException unprintable(String file, String text) {
@@ -67,7 +69,7 @@ final class YamlSyntax {
             line++;
             for (int c : source.codePoints().toArray()) {
                 if (!StreamReader.isPrintable(c)) {
-                    return new RulesException(
+                    return API.rulesException(
                             file,
                             line,
                             "",
@@ -76,6 +78,6 @@ final class YamlSyntax {
                 }
             }
         }
-        return new RulesException(file, 0, "", "not valid YAML");
+        return API.rulesException(file, 0, "", "not valid YAML");
     }
 }

@@ -1,12 +1,14 @@
 package dev.headgate;
 
+import static dev.headgate.Bridge.API;
+
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -28,7 +30,7 @@ import org.snakeyaml.engine.v2.nodes.SequenceNode;
  * was typed. Nothing here puts a value into a message, since it may be a password.
  */
 final class YamlValue {
-    private static final Set<String> NULLS = Set.of("", "~", "null", "Null", "NULL");
+
     private static final String MERGE = "<<";
     private static final String CURLY_QUOTES = "\u201c\u201d\u201e\u2018\u2019\u00ab";
     private static final Pattern ROUTE = Pattern.compile("([A-Za-z]+ +)?/");
@@ -44,7 +46,7 @@ final class YamlValue {
     private final @Nullable YamlValue beneath;
 
     YamlValue(String file, Placeholders placeholders, Node root) {
-        this(file, placeholders, root, "", YamlFile.line(root.getStartMark()), null);
+        this(file, placeholders, root, "", YamlNodes.line(root.getStartMark()), null);
     }
 
     private YamlValue(
@@ -62,12 +64,8 @@ final class YamlValue {
         return isMap() && other.isMap() ? new YamlValue(file, placeholders, node, path, keyLine, other) : this;
     }
 
-    static boolean isNull(Node node) {
-        return node instanceof ScalarNode scalar && scalar.isPlain() && NULLS.contains(scalar.getValue());
-    }
-
     boolean isNull() {
-        return isNull(node);
+        return YamlNodes.isNull(node);
     }
 
     boolean isMap() {
@@ -139,18 +137,18 @@ final class YamlValue {
 
     /** A fault in this value. */
     RulesException error(String problem) {
-        boolean written = node instanceof ScalarNode && !isNull(node);
-        return new RulesException(file, written ? YamlFile.line(node.getStartMark()) : keyLine, path, problem);
+        boolean written = node instanceof ScalarNode && !YamlNodes.isNull(node);
+        return API.rulesException(file, written ? YamlNodes.line(node.getStartMark()) : keyLine, path, problem);
     }
 
     /** A fault in the key that this value stands under. */
     RulesException keyError(String problem) {
-        return new RulesException(file, keyLine, path, problem);
+        return API.rulesException(file, keyLine, path, problem);
     }
 
     /** A fault in one of this map's entries, whose key is left out of the message. */
     RulesException errorAt(YamlValue entry, String problem) {
-        return new RulesException(file, entry.keyLine, path, problem);
+        return API.rulesException(file, entry.keyLine, path, problem);
     }
 
     private String text() {
@@ -171,7 +169,7 @@ final class YamlValue {
     }
 
     private String expand(ScalarNode scalar) {
-        return isNull(scalar)
+        return YamlNodes.isNull(scalar)
                 ? ""
                 : attempt(() -> placeholders.expand(scalar.getValue()).strip());
     }
@@ -188,11 +186,24 @@ final class YamlValue {
 
     private Map<String, YamlValue> entries(String example, boolean secret) {
         Map<String, YamlValue> own = ownEntries(example, secret);
-        return beneath == null ? own : Overrides.merge(beneath.entries(example, secret), own, secret);
+        return beneath == null ? own : merge(beneath.entries(example, secret), own, secret);
+    }
+
+    /** The entries of both maps. A key that both have keeps its lower spelling, since that may name counters. */
+    private static Map<String, YamlValue> merge(
+            Map<String, YamlValue> lower, Map<String, YamlValue> upper, boolean exact) {
+        Map<String, String> spellings = new HashMap<>();
+        lower.keySet().forEach(key -> spellings.put(Spelling.fold(key), key));
+        Map<String, YamlValue> all = new LinkedHashMap<>(lower);
+        upper.forEach((key, value) -> all.merge(
+                exact || lower.containsKey(key) ? key : spellings.getOrDefault(Spelling.fold(key), key),
+                value,
+                (beneath, above) -> above.over(beneath)));
+        return all;
     }
 
     private Map<String, YamlValue> ownEntries(String example, boolean secret) {
-        if (isNull(node)) {
+        if (YamlNodes.isNull(node)) {
             return Map.of();
         }
         if (!(node instanceof MappingNode map)) {
@@ -296,6 +307,6 @@ final class YamlValue {
     }
 
     private YamlValue child(Node value, String childPath, Node key) {
-        return new YamlValue(file, placeholders, value, childPath, YamlFile.line(key.getStartMark()), null);
+        return new YamlValue(file, placeholders, value, childPath, YamlNodes.line(key.getStartMark()), null);
     }
 }

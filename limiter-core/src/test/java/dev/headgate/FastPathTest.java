@@ -1,5 +1,6 @@
 package dev.headgate;
 
+import static dev.headgate.Bridge.API;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Duration;
@@ -26,9 +27,9 @@ class FastPathTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"0/s", "1/s", "7/3s burst 2", "5/min", "3/59m", "3/40m burst 9", "3000000000/59m"})
-    void theShortWayChangesNoAnswer(String limit) {
+    void theFastPathChangesNoAnswer(String limit) {
         Random random = new Random(limit.hashCode());
-        long step = Limit.parse(limit).window().micros() / 8;
+        long step = API.unwrap(Limit.parse(limit)).window().micros() / 8;
         List<Permit> quick = new ArrayList<>();
         List<Permit> usual = new ArrayList<>();
         try (Limiter one = limiter(limit);

@@ -1,5 +1,6 @@
 package dev.headgate;
 
+import static dev.headgate.Bridge.API;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
@@ -165,8 +166,9 @@ class LimitTest {
         "unlimited, 80, 0"
     })
     void theWarningIsAShareOfTheBurstRoundedUp(String text, int percent, long used) {
-        assertThat(Limit.parse(text).warnAtUsed()).isZero();
-        assertThat(Limit.parse(text).withWarnAt(percent).warnAtUsed()).isEqualTo(used);
+        assertThat(API.unwrap(Limit.parse(text)).warnAtUsed()).isZero();
+        assertThat(API.unwrap(Limit.parse(text).withWarnAt(percent)).warnAtUsed())
+                .isEqualTo(used);
     }
 
     @Test
@@ -204,7 +206,8 @@ class LimitTest {
             10/s sliding-log      | 2 concurrent         | 2 concurrent
             """)
     void anOverrideInheritsWhatItLeavesUnsaid(String base, String override, String result) {
-        assertThat(Limit.parse(override).overriding(Limit.parse(base))).isEqualTo(Limit.parse(result));
+        assertThat(LimitTable.overriding(Limit.parse(override), Limit.parse(base)))
+                .isEqualTo(Limit.parse(result));
     }
 
     @Test
@@ -213,11 +216,11 @@ class LimitTest {
                 .withWarnAt(80)
                 .withExpiresAfter(Duration.ofSeconds(5))
                 .withExact(true);
-        Limit plan = Limit.concurrent(10).withExact(false).overriding(base);
+        Limit plan = LimitTable.overriding(Limit.concurrent(10).withExact(false), base);
 
-        assertThat(Limit.concurrent(100).withWarnAt(90).overriding(plan))
+        assertThat(LimitTable.overriding(Limit.concurrent(100).withWarnAt(90), plan))
                 .isEqualTo(Limit.concurrent(100).withWarnAt(90).withExpiresAfter(Duration.ofSeconds(5)));
-        assertThat(plan.warnAtUsed()).isEqualTo(8);
+        assertThat(API.unwrap(plan).warnAtUsed()).isEqualTo(8);
     }
 
     @Test

@@ -1,5 +1,6 @@
 package dev.headgate;
 
+import static dev.headgate.Bridge.API;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -50,7 +51,7 @@ class OverridesTest {
         try (Limiter limiter = file("policies: { api: { limit: 1/s, plans: { pro: 9/s }, customers: { acme: pro } } }")
                 .overrides("more", policy("api", "customers", Map.of("Acme", "pro", "${x}", "pro")))
                 .build()) {
-            assertThat(limiter.policy("api").customers()).containsOnlyKeys("acme", "Acme", "${x}");
+            assertThat(API.unwrap(limiter.policy("api")).plans().customers()).containsOnlyKeys("acme", "Acme", "${x}");
         }
     }
 

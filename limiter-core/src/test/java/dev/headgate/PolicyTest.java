@@ -1,5 +1,6 @@
 package dev.headgate;
 
+import static dev.headgate.Bridge.API;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
@@ -28,8 +29,9 @@ class PolicyTest {
         assertThat(policy.queue()).isEmpty();
         assertThat(policy.slowDown()).isEmpty();
         assertThat(policy.retry()).isEqualTo(Retry.defaults());
-        assertThat(policy.billingDay()).isEqualTo(1);
-        assertThat(IntStream.range(-1, 1000).filter(policy::refunds)).isEmpty();
+        assertThat(API.unwrap(policy).plans().billingDay()).isEqualTo(1);
+        assertThat(IntStream.range(-1, 1000).filter(API.unwrap(policy).refunds()::test))
+                .isEmpty();
         assertThat(chat.match("/chat").build().key()).isEqualTo("ip");
     }
 
@@ -43,10 +45,10 @@ class PolicyTest {
                 .refundOn("501");
 
         assertThat(policy.limits()).containsOnlyKeys("daily");
-        assertThat(policy.costs()).isEmpty();
+        assertThat(API.unwrap(policy).costs()).isEmpty();
         assertThat(policy.plans()).isEmpty();
-        assertThat(policy.customers()).isEmpty();
-        assertThat(policy.refunds(501)).isFalse();
+        assertThat(API.unwrap(policy).plans().customers()).isEmpty();
+        assertThat(API.unwrap(policy).refunds().test(501)).isFalse();
     }
 
     @Test
@@ -59,9 +61,10 @@ class PolicyTest {
                 .build();
 
         assertThat(policy.plans()).containsOnlyKeys("Pro");
-        assertThat(policy.findPlan("pRO")).isSameAs(policy.plans().get("Pro"));
-        assertThat(policy.findPlan("gold")).isNull();
-        assertThat(policy.costs().get("usd").stored()).isEqualTo(2_000_000);
+        assertThat(API.unwrap(policy).plans().find("pRO"))
+                .isSameAs(policy.plans().get("Pro"));
+        assertThat(API.unwrap(policy).plans().find("gold")).isNull();
+        assertThat(API.unwrap(policy).costs().get("usd").stored()).isEqualTo(2_000_000);
     }
 
     @Test
@@ -111,11 +114,11 @@ class PolicyTest {
                 .billingDay("d")
                 .build();
 
-        policy.checkResolvers(Set.of("a", "b", "c", "d"));
-        refused(() -> policy.checkResolvers(Set.of("b", "c", "d")), "\"a\" is neither");
-        refused(() -> policy.checkResolvers(Set.of("a", "c", "d")), "\"b\" is neither");
-        refused(() -> policy.checkResolvers(Set.of("a", "b", "d")), "\"c\" is neither");
-        refused(() -> policy.checkResolvers(Set.of("a", "b", "c")), "\"d\" is neither");
+        API.unwrap(policy).checkResolvers(Set.of("a", "b", "c", "d"));
+        refused(() -> API.unwrap(policy).checkResolvers(Set.of("b", "c", "d")), "\"a\" is neither");
+        refused(() -> API.unwrap(policy).checkResolvers(Set.of("a", "c", "d")), "\"b\" is neither");
+        refused(() -> API.unwrap(policy).checkResolvers(Set.of("a", "b", "d")), "\"c\" is neither");
+        refused(() -> API.unwrap(policy).checkResolvers(Set.of("a", "b", "c")), "\"d\" is neither");
     }
 
     @Test

@@ -1,5 +1,6 @@
 package dev.headgate;
 
+import static dev.headgate.Bridge.API;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.charset.StandardCharsets;
@@ -257,7 +258,8 @@ class RulesFaultsTest {
         String customers =
                 IntStream.range(0, 20_000).mapToObj(i -> "c" + i + ": pro").collect(Collectors.joining(", "));
 
-        assertThat(files.policy("limit: 1/s, plans: { pro: 2/s }, customers: { " + customers + " }")
+        assertThat(API.unwrap(files.policy("limit: 1/s, plans: { pro: 2/s }, customers: { " + customers + " }"))
+                        .plans()
                         .customers())
                 .hasSize(20_000);
     }

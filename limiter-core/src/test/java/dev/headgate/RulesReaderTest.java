@@ -1,5 +1,6 @@
 package dev.headgate;
 
+import static dev.headgate.Bridge.API;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
@@ -102,7 +103,7 @@ class RulesReaderTest {
         assertThat(chat.match()).containsExactly("POST /v1/{org}/chat");
         assertThat(chat.exempt()).containsExactly("127.0.0.1");
         assertThat(chat.key()).isEqualTo("header:x-api-key + path:org | ip");
-        assertThat(chat.costs())
+        assertThat(API.unwrap(chat).costs())
                 .isEqualTo(Map.of(
                         "requests", new CostRule(1, KeyExpression.parse("query:n")), "usd", new CostRule(2_000, null)));
         assertThat(chat.limits())
@@ -112,8 +113,8 @@ class RulesReaderTest {
                                 Limit.parse("100/day sliding-window exact").withWarnAt(80)),
                         Map.entry("spend", Limit.parse("10 usd/month burst 2.5")),
                         Map.entry("streams", Limit.concurrent(2).withExpiresAfter(Duration.ofSeconds(5))));
-        assertThat(chat.planSource()).hasToString("attribute:plan | tenant");
-        assertThat(chat.billingDaySource()).hasToString("attribute:day");
+        assertThat(API.unwrap(chat).plans().source()).hasToString("attribute:plan | tenant");
+        assertThat(API.unwrap(chat).plans().billingDaySource()).hasToString("attribute:day");
         assertThat(chat.plans().values())
                 .containsExactly(
                         Plan.named("free"),
@@ -126,7 +127,7 @@ class RulesReaderTest {
                                 .withLimit("daily", "unlimited")
                                 .withLimit("spend", "unlimited")
                                 .withLimit("streams", "unlimited"));
-        assertThat(chat.customers())
+        assertThat(API.unwrap(chat).plans().customers())
                 .isEqualTo(Map.of(
                         "ann@example.com", Plan.named("Staff"),
                         "key-7", Plan.named("pro").withBillingDay(31).withLimit("daily", "1m/day"),
@@ -141,7 +142,8 @@ class RulesReaderTest {
         Policy policy = files.policy("limit: 1/s, plans: { pro: " + plan + " }, customers: { acme: { limit: 10/s } }");
 
         assertThat(policy.plans().get("pro").limits()).isEqualTo(Map.of("", Limit.parse("10/s")));
-        assertThat(policy.customers().get("acme").limits()).isEqualTo(Map.of("", Limit.parse("10/s")));
+        assertThat(API.unwrap(policy).plans().customers().get("acme").limits())
+                .isEqualTo(Map.of("", Limit.parse("10/s")));
     }
 
     @Test
@@ -166,7 +168,7 @@ class RulesReaderTest {
         assertThat(String.join(
                         " ",
                         IntStream.of(200, 401, 403, 500, 502, 599)
-                                .filter(policy::refunds)
+                                .filter(API.unwrap(policy).refunds()::test)
                                 .mapToObj(String::valueOf)
                                 .toList()))
                 .isEqualTo(refunded);
@@ -246,8 +248,8 @@ class RulesReaderTest {
     @ParameterizedTest
     @CsvSource({"${NESTED}", "$${N}"})
     void aVariablesValueAndAnEscapeStayText(String text) {
-        assertThat(files.read("alerts:\n  webhook: ${HOOK}\n  secret: " + text)
-                        .webhook()
+        assertThat(API.unwrap(files.read("alerts:\n  webhook: ${HOOK}\n  secret: " + text)
+                                .webhook())
                         .secret())
                 .isEqualTo("${N}");
     }

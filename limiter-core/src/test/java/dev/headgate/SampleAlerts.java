@@ -1,5 +1,7 @@
 package dev.headgate;
 
+import static dev.headgate.Bridge.API;
+
 import java.math.BigDecimal;
 import java.time.Instant;
 
@@ -15,7 +17,7 @@ final class SampleAlerts {
     }
 
     static Alert about(Identity who) {
-        return new Alert(Alert.Kind.WARNING, who, USAGE, TIME);
+        return API.alert(Alert.Kind.WARNING, who, USAGE, TIME);
     }
 
     private static Usage usage() {

@@ -1,5 +1,6 @@
 package dev.headgate;
 
+import static dev.headgate.Bridge.API;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
@@ -75,7 +76,7 @@ class WebhookFormatsTest {
     }
 
     private static WebhookRequest signed(Format format) {
-        Message message = new Message(HOOK.withFormat(format).withSecret("SEC1"), 1, "{}");
+        Message message = new Message(API.unwrap(HOOK.withFormat(format).withSecret("SEC1")), 1, "{}");
         return WebhookRequest.of(message, Instant.ofEpochMilli(1_800_000_000_123L));
     }
 
@@ -137,8 +138,8 @@ class WebhookFormatsTest {
     @Test
     void aMessageFitsTheSmallestChat() {
         for (String name : List.of("a", "\u5f20".repeat(64), "\u202e".repeat(64), "x".repeat(100_000))) {
-            Message message =
-                    Message.of(HOOK.withFormat(Format.WECOM), Collections.nCopies(100, SampleAlerts.about(name)));
+            Message message = Message.of(
+                    API.unwrap(HOOK.withFormat(Format.WECOM)), Collections.nCopies(100, SampleAlerts.about(name)));
             assertThat(message.content().getBytes(UTF_8).length).isBetween(1_500, 2_048);
             assertThat(message.content()).hasLineCount(message.alerts());
         }

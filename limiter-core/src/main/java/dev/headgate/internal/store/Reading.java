@@ -33,6 +33,11 @@ public record Reading(
         return free != UNKNOWN;
     }
 
+    /** How many calls of this cost fit. A cost of 0 counts as 1. */
+    public long callsLeft(long cost) {
+        return Math.max(0, free) / Math.max(1, cost);
+    }
+
     /** The time in which the whole capacity comes back. */
     public long windowMicros() {
         if (meter.followsCalendar()) {

@@ -2,7 +2,7 @@ package dev.headgate.internal.store;
 
 import java.util.concurrent.atomic.AtomicLong;
 
-class LocalStoreContractTest implements AlgorithmContract, CalendarContract {
+class MemoryStoreContractTest implements AlgorithmContract, CalendarContract {
     @Override
     public int logEntries() {
         return SlidingLog.MAX_ENTRIES;

@@ -1,0 +1,71 @@
+package dev.headgate;
+
+import dev.headgate.internal.store.Reading;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Opens this package's hidden members to the internal packages. */
+final class ApiBridge implements Bridge {
+    @Override
+    public LimitSpec unwrap(Limit limit) {
+        return limit.spec;
+    }
+
+    @Override
+    public Quantities unwrap(Cost cost) {
+        return cost.quantities;
+    }
+
+    @Override
+    public List<CallPart> unwrap(Call call) {
+        return call.parts();
+    }
+
+    @Override
+    public PolicySpec unwrap(Policy policy) {
+        return policy.spec;
+    }
+
+    @Override
+    public WebhookSpec unwrap(Webhook webhook) {
+        return webhook.spec;
+    }
+
+    @Override
+    public ManualTicker unwrap(ManualTimeSource time) {
+        return time.ticker;
+    }
+
+    @Override
+    public Limit wrap(LimitSpec spec) {
+        return Limit.wrap(spec);
+    }
+
+    @Override
+    public Usage usage(AppliedLimit limit, Reading reading, long cost) {
+        return new Usage(limit, reading, cost);
+    }
+
+    @Override
+    public Alert alert(Alert.Kind kind, Identity who, Usage usage, Instant time) {
+        return new Alert(kind, who, usage, time);
+    }
+
+    @Override
+    public RulesException rulesException(String file, int line, String path, String problem) {
+        return new RulesException(file, line, path, problem);
+    }
+
+    @Override
+    public InvalidCostException invalidCost(String message) {
+        return new InvalidCostException(message);
+    }
+
+    @Override
+    public GateBusyException gateBusy(
+            String message, boolean paused, @Nullable Duration retryAfter, @Nullable Throwable cause) {
+        return new GateBusyException(message, paused, retryAfter, cause);
+    }
+}

@@ -1,0 +1,26 @@
+package dev.headgate;
+
+import static java.util.Objects.requireNonNull;
+
+import org.jspecify.annotations.Nullable;
+
+/** One policy, by name or whole, and whom it counts, by key or through a caller. */
+record CallPart(
+        String name,
+        @Nullable Policy policy,
+        @Nullable String key,
+        Caller caller,
+        Quantities cost,
+        @Nullable Plan plan) {
+    static final Caller NOBODY = new Caller() {};
+
+    static CallPart of(String policy, String key, Quantities cost) {
+        return new CallPart(requireNonNull(policy, "policy"), null, requireNonNull(key, "key"), NOBODY, cost, null);
+    }
+
+    /** Leaves the key out: it may be a secret. */
+    @Override
+    public String toString() {
+        return name;
+    }
+}

@@ -1,0 +1,26 @@
+package dev.headgate;
+
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * The parts of a policy that its public methods do not give.
+ *
+ * @param costs those that were set, by canonical unit
+ */
+record PolicySpec(KeyExpression key, Map<String, CostRule> costs, PlanTable plans, Refunds refunds) {
+    /** Throws if any source names a resolver that is not one of these. */
+    void checkResolvers(Set<String> registered) {
+        expressions().forEach(sources -> sources.checkResolvers(registered));
+    }
+
+    /** All that the key, the plan, the billing day and the costs read. */
+    Stream<KeyExpression> expressions() {
+        return Stream.concat(
+                        Stream.of(key, plans.source(), plans.billingDaySource()),
+                        costs.values().stream().map(CostRule::source))
+                .filter(Objects::nonNull);
+    }
+}
