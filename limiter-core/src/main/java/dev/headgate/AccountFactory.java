@@ -1,5 +1,6 @@
 package dev.headgate;
 
+import dev.headgate.internal.model.Identity;
 import dev.headgate.internal.watch.Account;
 import java.util.List;
 

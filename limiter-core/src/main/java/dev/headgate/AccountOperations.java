@@ -2,8 +2,10 @@ package dev.headgate;
 
 import static dev.headgate.Bridge.API;
 
+import dev.headgate.internal.model.Quantities;
 import dev.headgate.internal.store.Meter;
 import dev.headgate.internal.store.Step;
+import dev.headgate.internal.text.Spelling;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;

@@ -2,8 +2,9 @@ package dev.headgate;
 
 import static dev.headgate.Bridge.API;
 
-import dev.headgate.internal.store.Futures;
-import dev.headgate.internal.store.Ticker;
+import dev.headgate.internal.concurrent.Futures;
+import dev.headgate.internal.concurrent.Ticker;
+import dev.headgate.internal.model.Quantities;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;

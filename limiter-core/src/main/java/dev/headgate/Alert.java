@@ -1,5 +1,7 @@
 package dev.headgate;
 
+import dev.headgate.internal.model.Identity;
+import dev.headgate.internal.text.Spelling;
 import java.time.Instant;
 
 /**

@@ -2,6 +2,7 @@ package dev.headgate;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.headgate.internal.model.Units;
 import java.math.BigDecimal;
 import java.time.temporal.ChronoUnit;
 import java.util.HexFormat;

@@ -4,13 +4,16 @@ import static dev.headgate.Bridge.API;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import dev.headgate.internal.store.Futures;
-import dev.headgate.internal.store.LogThrottle;
+import dev.headgate.internal.concurrent.Futures;
+import dev.headgate.internal.concurrent.LogThrottle;
+import dev.headgate.internal.model.Identity;
+import dev.headgate.internal.model.Window;
 import dev.headgate.internal.store.Meter;
 import dev.headgate.internal.store.Outcome;
 import dev.headgate.internal.store.Reading;
 import dev.headgate.internal.store.Step;
 import dev.headgate.internal.store.Store;
+import dev.headgate.internal.text.Spelling;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;

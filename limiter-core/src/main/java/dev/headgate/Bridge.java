@@ -1,5 +1,9 @@
 package dev.headgate;
 
+import dev.headgate.internal.concurrent.ManualTicker;
+import dev.headgate.internal.model.Identity;
+import dev.headgate.internal.model.LimitSpec;
+import dev.headgate.internal.model.Quantities;
 import dev.headgate.internal.store.Reading;
 import java.lang.reflect.Constructor;
 import java.time.Duration;

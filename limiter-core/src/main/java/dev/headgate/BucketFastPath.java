@@ -1,5 +1,6 @@
 package dev.headgate;
 
+import dev.headgate.internal.model.Identity;
 import dev.headgate.internal.store.BucketHandle;
 import dev.headgate.internal.store.BucketSnapshot;
 import dev.headgate.internal.store.MemoryStore;

@@ -2,6 +2,7 @@ package dev.headgate;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.headgate.internal.model.Quantities;
 import org.jspecify.annotations.Nullable;
 
 /** One policy, by name or whole, and whom it counts, by key or through a caller. */

@@ -2,6 +2,7 @@ package dev.headgate;
 
 import static dev.headgate.Bridge.API;
 
+import dev.headgate.internal.model.Identity;
 import dev.headgate.internal.store.Meter;
 import dev.headgate.internal.store.Reading;
 import java.util.List;

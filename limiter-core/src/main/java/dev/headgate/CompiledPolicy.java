@@ -2,6 +2,9 @@ package dev.headgate;
 
 import static dev.headgate.Bridge.API;
 
+import dev.headgate.internal.model.Identity;
+import dev.headgate.internal.model.Quantities;
+import dev.headgate.internal.model.Units;
 import dev.headgate.internal.store.Meter;
 import dev.headgate.internal.store.Step;
 import java.util.ArrayList;

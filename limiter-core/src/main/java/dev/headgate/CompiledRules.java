@@ -4,6 +4,9 @@ import static dev.headgate.Bridge.API;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.headgate.internal.model.Quantities;
+import dev.headgate.internal.model.Units;
+import dev.headgate.internal.text.Spelling;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;

@@ -1,5 +1,7 @@
 package dev.headgate;
 
+import dev.headgate.internal.model.Quantities;
+import dev.headgate.internal.model.Units;
 import java.math.BigDecimal;
 import org.jspecify.annotations.Nullable;
 

@@ -2,6 +2,10 @@ package dev.headgate;
 
 import static dev.headgate.Bridge.API;
 
+import dev.headgate.internal.model.CostRule;
+import dev.headgate.internal.model.KeyExpression;
+import dev.headgate.internal.model.Quantities;
+import dev.headgate.internal.model.Units;
 import java.math.BigDecimal;
 import java.util.Map;
 import java.util.regex.Pattern;

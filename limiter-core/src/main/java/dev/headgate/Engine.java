@@ -2,9 +2,13 @@ package dev.headgate;
 
 import static dev.headgate.Bridge.API;
 
+import dev.headgate.internal.concurrent.Clocks;
+import dev.headgate.internal.concurrent.LastingTicker;
+import dev.headgate.internal.concurrent.SystemTicker;
+import dev.headgate.internal.concurrent.Ticker;
+import dev.headgate.internal.concurrent.WorkerPool;
+import dev.headgate.internal.model.Identity;
 import dev.headgate.internal.store.Store;
-import dev.headgate.internal.store.SystemTicker;
-import dev.headgate.internal.store.Ticker;
 import dev.headgate.internal.watch.Account;
 import dev.headgate.internal.watch.Console;
 import java.nio.file.Path;

@@ -2,8 +2,10 @@ package dev.headgate;
 
 import static dev.headgate.Bridge.API;
 
+import dev.headgate.internal.model.Identity;
 import dev.headgate.internal.store.Store;
 import dev.headgate.internal.store.StoreStatus;
+import dev.headgate.internal.text.Spelling;
 import dev.headgate.internal.watch.Account;
 import dev.headgate.internal.watch.Console;
 import dev.headgate.internal.watch.Observer;

@@ -3,7 +3,7 @@ package dev.headgate;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.headgate.internal.store.Futures;
+import dev.headgate.internal.concurrent.Futures;
 import java.io.ByteArrayOutputStream;
 import java.net.http.HttpResponse.BodyHandler;
 import java.net.http.HttpResponse.BodySubscriber;

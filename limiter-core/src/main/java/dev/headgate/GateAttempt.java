@@ -1,6 +1,7 @@
 package dev.headgate;
 
-import dev.headgate.internal.store.Futures;
+import dev.headgate.internal.concurrent.Futures;
+import dev.headgate.internal.model.Units;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;

@@ -1,8 +1,8 @@
 package dev.headgate;
 
 import dev.headgate.LimiterListener.AttemptReport.Kind;
-import dev.headgate.internal.store.Futures;
-import dev.headgate.internal.store.Ticker;
+import dev.headgate.internal.concurrent.Futures;
+import dev.headgate.internal.concurrent.Ticker;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.OptionalInt;

@@ -2,8 +2,8 @@ package dev.headgate;
 
 import static dev.headgate.Bridge.API;
 
-import dev.headgate.internal.adapter.WaitText;
 import dev.headgate.internal.store.Step;
+import dev.headgate.internal.text.WaitText;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;

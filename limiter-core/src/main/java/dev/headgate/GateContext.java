@@ -1,8 +1,8 @@
 package dev.headgate;
 
-import dev.headgate.internal.store.Futures;
+import dev.headgate.internal.concurrent.Futures;
+import dev.headgate.internal.concurrent.Ticker;
 import dev.headgate.internal.store.Step;
-import dev.headgate.internal.store.Ticker;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;

@@ -2,7 +2,8 @@ package dev.headgate;
 
 import static dev.headgate.Bridge.API;
 
-import dev.headgate.internal.store.Futures;
+import dev.headgate.internal.concurrent.Futures;
+import dev.headgate.internal.model.Quantities;
 import dev.headgate.internal.store.Outcome;
 import dev.headgate.internal.store.Step;
 import dev.headgate.internal.store.Step.Receipt;

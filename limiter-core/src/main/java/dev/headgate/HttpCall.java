@@ -2,7 +2,7 @@ package dev.headgate;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.headgate.internal.store.Futures;
+import dev.headgate.internal.concurrent.Futures;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;

@@ -1,7 +1,8 @@
 package dev.headgate;
 
-import dev.headgate.internal.adapter.AddressRange;
-import dev.headgate.internal.adapter.Exemptions;
+import dev.headgate.internal.http.AddressRange;
+import dev.headgate.internal.http.Exemptions;
+import dev.headgate.internal.text.Spelling;
 import java.net.URI;
 import java.util.ArrayList;
 import java.util.Collections;

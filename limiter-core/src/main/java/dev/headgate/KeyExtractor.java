@@ -2,7 +2,10 @@ package dev.headgate;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.headgate.internal.adapter.IpAddress;
+import dev.headgate.internal.http.IpAddress;
+import dev.headgate.internal.model.Identity;
+import dev.headgate.internal.model.KeyExpression;
+import dev.headgate.internal.model.Source;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;

@@ -1,5 +1,10 @@
 package dev.headgate;
 
+import dev.headgate.internal.model.LimitParser;
+import dev.headgate.internal.model.LimitSpec;
+import dev.headgate.internal.model.TimeSpans;
+import dev.headgate.internal.model.Units;
+import dev.headgate.internal.model.Window;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.Period;

@@ -2,6 +2,8 @@ package dev.headgate;
 
 import static dev.headgate.Bridge.API;
 
+import dev.headgate.internal.model.Units;
+import dev.headgate.internal.model.Window;
 import dev.headgate.internal.store.Meter;
 import java.time.ZoneId;
 import java.time.temporal.ChronoUnit;

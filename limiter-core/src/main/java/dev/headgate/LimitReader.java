@@ -2,6 +2,11 @@ package dev.headgate;
 
 import static dev.headgate.Bridge.API;
 
+import dev.headgate.internal.model.LimitParser;
+import dev.headgate.internal.model.LimitSpec;
+import dev.headgate.internal.model.TimeSpans;
+import dev.headgate.internal.text.Numbers;
+import dev.headgate.internal.text.Spelling;
 import java.util.Locale;
 
 /** Reads a limit in its short or its long form. */

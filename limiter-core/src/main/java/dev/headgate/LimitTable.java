@@ -2,7 +2,10 @@ package dev.headgate;
 
 import static dev.headgate.Bridge.API;
 
-import dev.headgate.internal.adapter.Route;
+import dev.headgate.internal.http.Route;
+import dev.headgate.internal.model.CostRule;
+import dev.headgate.internal.model.Units;
+import dev.headgate.internal.text.Spelling;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -2,6 +2,9 @@ package dev.headgate;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.headgate.internal.model.Source;
+import dev.headgate.internal.model.TimeSpans;
+import dev.headgate.internal.text.Spelling;
 import java.net.URL;
 import java.nio.file.Path;
 import java.time.Duration;

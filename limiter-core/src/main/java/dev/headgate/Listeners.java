@@ -1,6 +1,7 @@
 package dev.headgate;
 
-import dev.headgate.internal.store.LogThrottle;
+import dev.headgate.internal.concurrent.LogThrottle;
+import dev.headgate.internal.concurrent.WorkerPool;
 import java.util.List;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.function.Consumer;

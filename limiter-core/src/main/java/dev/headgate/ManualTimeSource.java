@@ -1,5 +1,6 @@
 package dev.headgate;
 
+import dev.headgate.internal.concurrent.ManualTicker;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;

@@ -1,6 +1,7 @@
 package dev.headgate;
 
-import dev.headgate.internal.store.LogThrottle;
+import dev.headgate.internal.concurrent.LogThrottle;
+import dev.headgate.internal.model.Identity;
 import dev.headgate.internal.store.Outcome;
 import dev.headgate.internal.store.Store;
 import dev.headgate.internal.store.StoreListener;

@@ -1,5 +1,7 @@
 package dev.headgate;
 
+import dev.headgate.internal.model.BillingDays;
+import dev.headgate.internal.text.Spelling;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;

@@ -2,7 +2,9 @@ package dev.headgate;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import dev.headgate.internal.store.LogThrottle;
+import dev.headgate.internal.concurrent.LogThrottle;
+import dev.headgate.internal.model.Identity;
+import dev.headgate.internal.model.Window;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;

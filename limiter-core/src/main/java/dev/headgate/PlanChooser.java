@@ -4,6 +4,10 @@ import static dev.headgate.Bridge.API;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.headgate.internal.model.Identity;
+import dev.headgate.internal.model.KeyExpression;
+import dev.headgate.internal.model.Source;
+import dev.headgate.internal.text.Spelling;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.IdentityHashMap;

@@ -2,6 +2,8 @@ package dev.headgate;
 
 import static dev.headgate.Bridge.API;
 
+import dev.headgate.internal.model.BillingDays;
+import dev.headgate.internal.text.Spelling;
 import java.util.Map;
 
 /** Reads the entries under {@code plans} and {@code customers}, against a policy that has been read that far. */

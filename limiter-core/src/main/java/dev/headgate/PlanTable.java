@@ -1,6 +1,10 @@
 package dev.headgate;
 
-import dev.headgate.internal.adapter.Route;
+import dev.headgate.internal.http.Route;
+import dev.headgate.internal.model.BillingDays;
+import dev.headgate.internal.model.KeyExpression;
+import dev.headgate.internal.text.Numbers;
+import dev.headgate.internal.text.Spelling;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;

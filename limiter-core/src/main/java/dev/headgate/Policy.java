@@ -1,7 +1,12 @@
 package dev.headgate;
 
-import dev.headgate.internal.adapter.Exemptions;
-import dev.headgate.internal.adapter.Route;
+import dev.headgate.internal.http.Exemptions;
+import dev.headgate.internal.http.Route;
+import dev.headgate.internal.model.KeyExpression;
+import dev.headgate.internal.model.Refunds;
+import dev.headgate.internal.model.Source;
+import dev.headgate.internal.model.TimeSpans;
+import dev.headgate.internal.text.Spelling;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;

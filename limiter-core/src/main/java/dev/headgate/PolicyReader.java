@@ -2,6 +2,10 @@ package dev.headgate;
 
 import static dev.headgate.Bridge.API;
 
+import dev.headgate.internal.model.TimeSpans;
+import dev.headgate.internal.model.Units;
+import dev.headgate.internal.text.Numbers;
+import dev.headgate.internal.text.Spelling;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;

@@ -1,5 +1,8 @@
 package dev.headgate;
 
+import dev.headgate.internal.model.CostRule;
+import dev.headgate.internal.model.KeyExpression;
+import dev.headgate.internal.model.Refunds;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;

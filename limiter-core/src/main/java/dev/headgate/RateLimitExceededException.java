@@ -1,6 +1,6 @@
 package dev.headgate;
 
-import dev.headgate.internal.adapter.WaitText;
+import dev.headgate.internal.text.WaitText;
 import org.jspecify.annotations.Nullable;
 
 /**

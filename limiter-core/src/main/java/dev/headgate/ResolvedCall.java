@@ -1,6 +1,6 @@
 package dev.headgate;
 
-import dev.headgate.internal.store.LogThrottle;
+import dev.headgate.internal.concurrent.LogThrottle;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;

@@ -1,5 +1,6 @@
 package dev.headgate;
 
+import dev.headgate.internal.model.TimeSpans;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.Optional;

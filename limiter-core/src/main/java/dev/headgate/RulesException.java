@@ -1,5 +1,7 @@
 package dev.headgate;
 
+import dev.headgate.internal.text.Spelling;
+
 /**
  * Thrown for a rules file that cannot be used. The message is one line that says where, what and how to mend it:
  *

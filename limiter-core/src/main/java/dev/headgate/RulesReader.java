@@ -2,6 +2,9 @@ package dev.headgate;
 
 import static dev.headgate.Bridge.API;
 
+import dev.headgate.internal.model.TimeSpans;
+import dev.headgate.internal.text.Numbers;
+import dev.headgate.internal.text.Spelling;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;

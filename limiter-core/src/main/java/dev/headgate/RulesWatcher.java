@@ -1,6 +1,6 @@
 package dev.headgate;
 
-import dev.headgate.internal.store.Ticker;
+import dev.headgate.internal.concurrent.Ticker;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;

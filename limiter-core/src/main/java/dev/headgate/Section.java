@@ -1,5 +1,6 @@
 package dev.headgate;
 
+import dev.headgate.internal.text.Spelling;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;

@@ -1,7 +1,7 @@
 package dev.headgate;
 
-import dev.headgate.internal.store.Futures;
-import dev.headgate.internal.store.Ticker;
+import dev.headgate.internal.concurrent.Futures;
+import dev.headgate.internal.concurrent.Ticker;
 import java.io.IOException;
 import java.net.http.HttpResponse.BodySubscriber;
 import java.net.http.HttpTimeoutException;

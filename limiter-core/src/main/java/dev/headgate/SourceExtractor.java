@@ -2,6 +2,10 @@ package dev.headgate;
 
 import static dev.headgate.Bridge.API;
 
+import dev.headgate.internal.model.CostRule;
+import dev.headgate.internal.model.KeyExpression;
+import dev.headgate.internal.model.Source;
+import dev.headgate.internal.text.Spelling;
 import java.security.Principal;
 import java.util.HashSet;
 import java.util.List;

@@ -1,8 +1,8 @@
 package dev.headgate;
 
+import dev.headgate.internal.concurrent.Ticker;
 import dev.headgate.internal.store.Outcome;
 import dev.headgate.internal.store.Reading;
-import dev.headgate.internal.store.Ticker;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;

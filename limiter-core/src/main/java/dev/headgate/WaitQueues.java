@@ -1,9 +1,9 @@
 package dev.headgate;
 
-import dev.headgate.internal.store.Futures;
+import dev.headgate.internal.concurrent.Futures;
+import dev.headgate.internal.concurrent.Ticker;
 import dev.headgate.internal.store.Outcome;
 import dev.headgate.internal.store.Reading;
-import dev.headgate.internal.store.Ticker;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

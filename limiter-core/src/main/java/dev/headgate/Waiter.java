@@ -1,6 +1,6 @@
 package dev.headgate;
 
-import dev.headgate.internal.store.Ticker;
+import dev.headgate.internal.concurrent.Ticker;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 

@@ -4,7 +4,8 @@ import static dev.headgate.Bridge.API;
 
 import dev.headgate.WebhookReply.Result;
 import dev.headgate.WebhookRequest.Message;
-import dev.headgate.internal.store.LogThrottle;
+import dev.headgate.internal.concurrent.LogThrottle;
+import dev.headgate.internal.concurrent.WorkerPool;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Queue;

@@ -1,5 +1,6 @@
 package dev.headgate;
 
+import dev.headgate.internal.text.Spelling;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZonedDateTime;

@@ -1,8 +1,10 @@
 package dev.headgate;
 
-import static dev.headgate.internal.adapter.JsonText.string;
+import static dev.headgate.internal.text.JsonText.string;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.headgate.internal.model.Units;
+import dev.headgate.internal.text.Spelling;
 import java.net.URI;
 import java.net.URLEncoder;
 import java.security.GeneralSecurityException;

@@ -1,5 +1,6 @@
 package dev.headgate;
 
+import dev.headgate.internal.text.Spelling;
 import java.net.URI;
 import org.jspecify.annotations.Nullable;
 

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.headgate.Webhook.Format;
+import dev.headgate.internal.text.Spelling;
 import dev.headgate.testing.LogCapture;
 import dev.headgate.testing.RedisServer;
 import java.io.IOException;

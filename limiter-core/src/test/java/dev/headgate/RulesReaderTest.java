@@ -4,6 +4,8 @@ import static dev.headgate.Bridge.API;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
+import dev.headgate.internal.model.CostRule;
+import dev.headgate.internal.model.KeyExpression;
 import dev.headgate.testing.LogCapture;
 import java.io.IOException;
 import java.net.URI;

@@ -2,6 +2,7 @@ package dev.headgate;
 
 import static dev.headgate.Bridge.API;
 
+import dev.headgate.internal.model.Identity;
 import java.math.BigDecimal;
 import java.time.Instant;
 

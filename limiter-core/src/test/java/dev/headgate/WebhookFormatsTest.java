@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import dev.headgate.HookServer.Post;
 import dev.headgate.Webhook.Format;
 import dev.headgate.WebhookRequest.Message;
+import dev.headgate.internal.model.Identity;
 import dev.headgate.testing.Docs;
 import java.net.URI;
 import java.time.Instant;

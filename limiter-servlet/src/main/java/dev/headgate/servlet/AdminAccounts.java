@@ -1,7 +1,7 @@
 package dev.headgate.servlet;
 
 import dev.headgate.Cost;
-import dev.headgate.internal.adapter.JsonText;
+import dev.headgate.internal.text.JsonText;
 import dev.headgate.internal.watch.Account;
 import dev.headgate.internal.watch.Console;
 import jakarta.servlet.http.HttpServletRequest;

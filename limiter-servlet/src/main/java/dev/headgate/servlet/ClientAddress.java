@@ -1,8 +1,8 @@
 package dev.headgate.servlet;
 
 import dev.headgate.HttpSettings;
-import dev.headgate.internal.adapter.AddressRange;
-import dev.headgate.internal.adapter.IpAddress;
+import dev.headgate.internal.http.AddressRange;
+import dev.headgate.internal.http.IpAddress;
 import jakarta.servlet.http.HttpServletRequest;
 import java.util.Collections;
 import java.util.Enumeration;

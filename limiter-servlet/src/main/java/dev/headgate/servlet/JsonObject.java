@@ -2,7 +2,7 @@ package dev.headgate.servlet;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.headgate.internal.adapter.JsonText;
+import dev.headgate.internal.text.JsonText;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.math.BigDecimal;

@@ -1,7 +1,7 @@
 package dev.headgate.servlet;
 
 import dev.headgate.Caller;
-import dev.headgate.internal.adapter.IpAddress;
+import dev.headgate.internal.http.IpAddress;
 import jakarta.servlet.AsyncContext;
 import jakarta.servlet.RequestDispatcher;
 import jakarta.servlet.http.HttpServletRequest;

@@ -1,6 +1,6 @@
 package dev.headgate.servlet;
 
-import dev.headgate.internal.adapter.Route;
+import dev.headgate.internal.http.Route;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -2,7 +2,7 @@ package dev.headgate.servlet;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.headgate.internal.adapter.Route;
+import dev.headgate.internal.http.Route;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;

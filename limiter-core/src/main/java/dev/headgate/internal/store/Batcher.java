@@ -1,5 +1,6 @@
 package dev.headgate.internal.store;
 
+import dev.headgate.internal.concurrent.Ticker;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiConsumer;

@@ -1,5 +1,8 @@
 package dev.headgate.internal.store;
 
+import dev.headgate.internal.concurrent.Futures;
+import dev.headgate.internal.concurrent.LogThrottle;
+import dev.headgate.internal.concurrent.Ticker;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;

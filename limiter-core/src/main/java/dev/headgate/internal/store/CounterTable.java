@@ -2,6 +2,8 @@ package dev.headgate.internal.store;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.headgate.internal.concurrent.LogThrottle;
+import dev.headgate.internal.concurrent.Ticker;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Iterator;

@@ -1,5 +1,6 @@
 package dev.headgate.internal.store;
 
+import dev.headgate.internal.concurrent.Ticker;
 import dev.headgate.internal.store.RemoteFailure.Kind;
 import dev.headgate.internal.store.ScriptCall.Answer;
 import dev.headgate.internal.store.ScriptCall.Status;

@@ -1,5 +1,7 @@
 package dev.headgate.internal.store;
 
+import dev.headgate.internal.concurrent.Deadlines;
+import dev.headgate.internal.concurrent.Ticker;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;

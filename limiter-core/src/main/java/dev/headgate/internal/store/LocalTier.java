@@ -1,5 +1,7 @@
 package dev.headgate.internal.store;
 
+import dev.headgate.internal.concurrent.Futures;
+import dev.headgate.internal.concurrent.Ticker;
 import dev.headgate.internal.store.Step.Operation;
 import dev.headgate.internal.store.Step.Receipt;
 import java.util.ArrayList;

@@ -1,5 +1,7 @@
 package dev.headgate.internal.store;
 
+import dev.headgate.internal.concurrent.LogThrottle;
+import dev.headgate.internal.concurrent.Ticker;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Queue;

@@ -2,6 +2,7 @@ package dev.headgate.internal.store;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.headgate.internal.concurrent.Ticker;
 import dev.headgate.internal.store.Step.Receipt;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;

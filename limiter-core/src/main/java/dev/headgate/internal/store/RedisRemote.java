@@ -1,5 +1,6 @@
 package dev.headgate.internal.store;
 
+import dev.headgate.internal.concurrent.SystemTicker;
 import dev.headgate.internal.store.RemoteFailure.Kind;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -1,5 +1,6 @@
 package dev.headgate.internal.store;
 
+import dev.headgate.internal.concurrent.Futures;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 

@@ -2,6 +2,7 @@ package dev.headgate.internal.store;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.headgate.internal.concurrent.Ticker;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 

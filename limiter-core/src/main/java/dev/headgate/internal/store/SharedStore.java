@@ -1,5 +1,6 @@
 package dev.headgate.internal.store;
 
+import dev.headgate.internal.concurrent.Ticker;
 import java.security.SecureRandom;
 import java.util.Random;
 import java.util.function.LongSupplier;

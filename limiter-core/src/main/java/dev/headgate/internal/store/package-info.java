@@ -1,4 +1,4 @@
-/** Counters, their arithmetic and where they are kept. Not part of the API: it may change in any release. */
+/** What a store is asked and what it answers. No store knows policies, plans or the API. */
 @NullMarked
 package dev.headgate.internal.store;
 

@@ -1,5 +1,6 @@
 package dev.headgate.internal.store;
 
+import dev.headgate.internal.concurrent.SimulatedTime;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

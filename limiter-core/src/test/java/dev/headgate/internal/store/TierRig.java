@@ -2,6 +2,7 @@ package dev.headgate.internal.store;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.headgate.internal.concurrent.SimulatedTime;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;

@@ -2,6 +2,7 @@ package dev.headgate.internal.store;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.headgate.internal.concurrent.SimulatedTime;
 import dev.headgate.internal.store.SimulatedRedis.Fate;
 import dev.headgate.internal.store.Step.Operation;
 import dev.headgate.internal.store.Step.Receipt;

@@ -2,6 +2,7 @@ package dev.headgate.internal.store;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.headgate.internal.concurrent.Ticker;
 import dev.headgate.internal.store.Step.Receipt;
 import java.time.Duration;
 import java.time.Instant;

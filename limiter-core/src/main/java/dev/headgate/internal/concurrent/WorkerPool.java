@@ -1,0 +1,55 @@
+package dev.headgate.internal.concurrent;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Executor;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+
+/** A bounded pool of daemon threads for the application's code. It has no thread while it has no work. */
+public final class WorkerPool implements Executor, AutoCloseable {
+    private final ThreadPoolExecutor pool;
+
+    public WorkerPool(String name, int threads, int backlog) {
+        pool = new ThreadPoolExecutor(
+                threads, threads, 5, TimeUnit.SECONDS, new LinkedBlockingQueue<>(backlog), task -> {
+                    Thread thread = new Thread(null, task, name, 0, false);
+                    thread.setDaemon(true);
+                    return thread;
+                });
+        pool.allowCoreThreadTimeOut(true);
+    }
+
+    /** Throws {@link java.util.concurrent.RejectedExecutionException} if the backlog is full or the pool is closed. */
+    @Override
+    public void execute(Runnable task) {
+        pool.execute(task);
+    }
+
+    /** Gives the work in hand a second to end, and then interrupts it. */
+    @Override
+    public void close() {
+        stop();
+    }
+
+    /** As {@link #close}, but work that no thread has begun by then is done on this one. */
+    public void finish() {
+        stop().forEach(Runnable::run);
+    }
+
+    private List<Runnable> stop() {
+        List<Runnable> notBegun = new ArrayList<>();
+        pool.shutdown();
+        try {
+            if (!pool.awaitTermination(1, TimeUnit.SECONDS)) {
+                notBegun.addAll(pool.shutdownNow());
+                pool.awaitTermination(1, TimeUnit.SECONDS);
+            }
+        } catch (InterruptedException e) {
+            notBegun.addAll(pool.shutdownNow());
+            Thread.currentThread().interrupt();
+        }
+        return notBegun;
+    }
+}

@@ -1,0 +1,48 @@
+package dev.headgate.internal.model;
+
+import static java.util.stream.Collectors.joining;
+
+import java.util.Collections;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+
+/** Stored quantities by canonical unit: what a {@code Cost} wraps. */
+public record Quantities(Map<String, Long> byUnit) {
+    /** What {@link #stored} answers for a unit that is not named. */
+    public static final long UNSTATED = -1;
+
+    public static final Quantities NONE = new Quantities(Map.of());
+
+    /** These, and so much of a unit that they do not name yet. */
+    public Quantities and(String canonicalUnit, long stored) {
+        if (byUnit.isEmpty()) {
+            return new Quantities(Map.of(canonicalUnit, stored));
+        }
+        Map<String, Long> more = new TreeMap<>(byUnit);
+        if (more.put(canonicalUnit, stored) != null) {
+            throw new IllegalArgumentException("the cost in " + canonicalUnit + " is given twice");
+        }
+        return new Quantities(Collections.unmodifiableMap(more));
+    }
+
+    public boolean isEmpty() {
+        return byUnit.isEmpty();
+    }
+
+    public Set<String> units() {
+        return byUnit.keySet();
+    }
+
+    public long stored(String canonicalUnit) {
+        Long stored = byUnit.get(canonicalUnit);
+        return stored == null ? UNSTATED : stored;
+    }
+
+    @Override
+    public String toString() {
+        return units().stream()
+                .map(unit -> Units.toQuantity(unit, stored(unit)).toPlainString() + " " + unit)
+                .collect(joining(" and "));
+    }
+}
