@@ -1,12 +1,12 @@
 package dev.headgate;
 
 import dev.headgate.internal.model.Identity;
-import dev.headgate.internal.store.BucketHandle;
-import dev.headgate.internal.store.BucketSnapshot;
-import dev.headgate.internal.store.MemoryStore;
 import dev.headgate.internal.store.Meter;
 import dev.headgate.internal.store.Outcome;
 import dev.headgate.internal.store.Step;
+import dev.headgate.internal.store.memory.BucketHandle;
+import dev.headgate.internal.store.memory.BucketSnapshot;
+import dev.headgate.internal.store.memory.MemoryStore;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;

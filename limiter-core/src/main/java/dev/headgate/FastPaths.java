@@ -3,8 +3,8 @@ package dev.headgate;
 import static java.util.Objects.requireNonNull;
 
 import dev.headgate.internal.model.Identity;
-import dev.headgate.internal.store.MemoryStore;
 import dev.headgate.internal.store.Store;
+import dev.headgate.internal.store.memory.MemoryStore;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

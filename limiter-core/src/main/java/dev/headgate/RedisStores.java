@@ -1,12 +1,12 @@
 package dev.headgate;
 
 import dev.headgate.internal.concurrent.Ticker;
-import dev.headgate.internal.redisson.RedissonRunner;
-import dev.headgate.internal.store.RedisRemote;
 import dev.headgate.internal.store.RemoteFailure;
-import dev.headgate.internal.store.ScriptRunner;
-import dev.headgate.internal.store.SharedStore;
 import dev.headgate.internal.store.Store;
+import dev.headgate.internal.store.redis.RedisRemote;
+import dev.headgate.internal.store.redis.ScriptRunner;
+import dev.headgate.internal.store.redisson.RedissonRunner;
+import dev.headgate.internal.store.tier.SharedStore;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;

@@ -1,8 +1,8 @@
 package dev.headgate;
 
 import dev.headgate.internal.concurrent.Ticker;
-import dev.headgate.internal.store.MemoryStore;
 import dev.headgate.internal.store.Store;
+import dev.headgate.internal.store.memory.MemoryStore;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 

@@ -11,12 +11,12 @@ import java.time.temporal.ChronoUnit;
  *
  * <p>Windows of several units are counted from 1970, so that every node agrees on them and three months are a quarter.
  */
-final class CalendarWindows {
+public final class CalendarWindows {
     private static final LocalDate A_MONDAY = LocalDate.of(1970, 1, 5);
     private static final YearMonth FIRST_MONTH = YearMonth.of(1970, 1);
 
     /** From {@code start} up to, but without, {@code end}, in epoch microseconds. */
-    record Span(long start, long end) {}
+    public record Span(long start, long end) {}
 
     private final ZoneId zone;
     private final ChronoUnit unit;

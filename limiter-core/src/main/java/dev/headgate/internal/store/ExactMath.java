@@ -6,17 +6,17 @@ package dev.headgate.internal.store;
  * <p>Lua's numbers are exact to 2^53, about 9 x 10^15. Amounts are at most 10^15, and quantities and waits saturate at
  * the bounds here, so that no sum on either side leaves that range.
  */
-final class ExactMath {
+public final class ExactMath {
     /** Where use, and so debt, stops growing. */
-    static final long MAX_USED = 4_000_000_000_000_000L;
+    public static final long MAX_USED = 4_000_000_000_000_000L;
 
     /** Where a wait stops growing: about 95 years. */
-    static final long MAX_WAIT_MICROS = 3_000_000_000_000_000L;
+    public static final long MAX_WAIT_MICROS = 3_000_000_000_000_000L;
 
     private ExactMath() {}
 
     /** {@code min(MAX_USED, floor(a * b / c))}, for {@code 0 <= a, b < 2^53} and {@code 0 < c <= MAX_USED}. */
-    static long multiplyDivide(long a, long b, long c) {
+    public static long multiplyDivide(long a, long b, long c) {
         long product = a * b;
         if (Math.multiplyHigh(a, b) == 0 && product >= 0) {
             return Math.min(MAX_USED, product / c);
@@ -31,17 +31,17 @@ final class ExactMath {
     }
 
     /** What {@link #multiplyDivide} left over, or 0 if it saturated. */
-    static long remainder(long a, long b, long c, long quotient) {
+    public static long remainder(long a, long b, long c, long quotient) {
         return quotient == MAX_USED ? 0 : a * b - quotient * c;
     }
 
-    static long multiplyDivideUp(long a, long b, long c) {
+    public static long multiplyDivideUp(long a, long b, long c) {
         long quotient = multiplyDivide(a, b, c);
         return remainder(a, b, c, quotient) == 0 ? quotient : quotient + 1;
     }
 
     /** {@code used + change}, kept within {@code MAX_USED} of zero. */
-    static long add(long used, long change) {
+    public static long add(long used, long change) {
         return Math.max(-MAX_USED, Math.min(MAX_USED, used + change));
     }
 }

@@ -61,11 +61,11 @@ public final class Meter {
         return new Builder(series, kind, amount, windowMicros);
     }
 
-    String series() {
+    public String series() {
         return series;
     }
 
-    String source() {
+    public String source() {
         return source;
     }
 
@@ -77,7 +77,7 @@ public final class Meter {
         return kind;
     }
 
-    long amount() {
+    public long amount() {
         return amount;
     }
 
@@ -90,20 +90,20 @@ public final class Meter {
         return windowMicros;
     }
 
-    boolean exact() {
+    public boolean exact() {
         return exact;
     }
 
-    Fallback fallback() {
+    public Fallback fallback() {
         return fallback;
     }
 
-    boolean followsCalendar() {
+    public boolean followsCalendar() {
         return calendar != null;
     }
 
     /** The fixed window that holds this time. */
-    CalendarWindows.Span windowAround(long micros) {
+    public CalendarWindows.Span windowAround(long micros) {
         if (calendar != null) {
             return calendar.around(micros);
         }
@@ -112,13 +112,13 @@ public final class Meter {
     }
 
     /** How long a bucket takes to refill this many permits. */
-    long refillMicros(long permits) {
+    public long refillMicros(long permits) {
         return Math.min(
                 ExactMath.MAX_WAIT_MICROS, ExactMath.multiplyDivideUp(permits, windowMicros, Math.max(1, amount)));
     }
 
     /** How many whole permits a bucket refills in this time. */
-    long refillIn(long micros) {
+    public long refillIn(long micros) {
         return ExactMath.multiplyDivide(micros, amount, windowMicros);
     }
 

@@ -48,11 +48,11 @@ public record Reading(
         return refills ? meter.refillMicros(meter.capacity()) : meter.windowMicros();
     }
 
-    Reading withFree(long other) {
+    public Reading withFree(long other) {
         return new Reading(meter, atMicros, other, waitMicros, moreInMicros, wholeInMicros, receipt);
     }
 
-    Reading withReceipt(@Nullable Receipt other) {
+    public Reading withReceipt(@Nullable Receipt other) {
         return new Reading(meter, atMicros, free, waitMicros, moreInMicros, wholeInMicros, other);
     }
 }

@@ -33,14 +33,14 @@ public final class RemoteFailure extends RuntimeException {
         this(kind, message, false);
     }
 
-    RemoteFailure(Kind kind, String message, boolean writeRefused) {
+    public RemoteFailure(Kind kind, String message, boolean writeRefused) {
         super(message, null, false, false);
         this.kind = kind;
         this.writeRefused = writeRefused;
     }
 
     /** The failure behind a future's exception. Anything unforeseen may have been applied. */
-    static RemoteFailure of(Throwable thrown) {
+    public static RemoteFailure of(Throwable thrown) {
         Throwable cause = Futures.unwrap(thrown);
         return cause instanceof RemoteFailure failure
                 ? failure
@@ -48,7 +48,7 @@ public final class RemoteFailure extends RuntimeException {
     }
 
     /** Continues after a future from a {@link Remote}. */
-    static <T> void onEnd(CompletableFuture<T> reply, Consumer<T> onAnswer, Consumer<RemoteFailure> onFailure) {
+    public static <T> void onEnd(CompletableFuture<T> reply, Consumer<T> onAnswer, Consumer<RemoteFailure> onFailure) {
         Futures.onEnd(reply, (answer, thrown) -> {
             if (thrown == null) {
                 onAnswer.accept(answer);
@@ -63,7 +63,7 @@ public final class RemoteFailure extends RuntimeException {
     }
 
     /** Whether Redis ran the script and turned down its write, and so may go on answering calls that only read. */
-    boolean writeRefused() {
+    public boolean writeRefused() {
         return writeRefused;
     }
 }

@@ -48,7 +48,7 @@ public record Step(
         }
 
         /** The receipt for a part of this charge. */
-        Receipt part(long partAmount) {
+        public Receipt part(long partAmount) {
             return new Receipt(generation, mark, atMicros, partAmount, degraded, origin);
         }
     }
@@ -79,7 +79,7 @@ public record Step(
     }
 
     /** Charges as much as it can of {@code wanted}: one {@code share}th of what is free, if {@code floor} is free. */
-    static Step lease(Meter meter, String key, long wanted, long floor, long share) {
+    public static Step lease(Meter meter, String key, long wanted, long floor, long share) {
         return new Step(Operation.LEASE, meter, key, wanted, floor, share, null);
     }
 
@@ -112,7 +112,7 @@ public record Step(
         return new Step(Operation.RAISE, meter, key, level, 0, 0, null);
     }
 
-    boolean isOnSlots() {
+    public boolean isOnSlots() {
         return meter.kind() == Meter.Kind.SLOTS;
     }
 

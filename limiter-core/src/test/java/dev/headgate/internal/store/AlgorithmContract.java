@@ -10,7 +10,7 @@ import static dev.headgate.internal.store.Timeline.meter;
 import org.junit.jupiter.api.Test;
 
 /** What is particular to each algorithm, on every store. */
-interface AlgorithmContract extends StoreContract {
+public interface AlgorithmContract extends StoreContract {
     int logEntries();
 
     @Test

@@ -11,7 +11,7 @@ import java.time.temporal.ChronoUnit;
 import org.junit.jupiter.api.Test;
 
 /** Where days, weeks and months begin, on every store. */
-interface CalendarContract extends StoreContract {
+public interface CalendarContract extends StoreContract {
     private Timeline calendar(String zone, int count, ChronoUnit unit, int firstDay) {
         return timeline().limit(meter(FIXED_WINDOW, 1, "1d").calendar(ZoneId.of(zone), unit, count, firstDay));
     }

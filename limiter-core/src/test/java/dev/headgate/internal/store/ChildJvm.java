@@ -7,11 +7,11 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Another JVM on this class path, spoken to in lines. It answers with lines that start with "= ". */
-final class ChildJvm implements AutoCloseable {
+public final class ChildJvm implements AutoCloseable {
     private final Process process;
     private final BufferedReader output;
 
-    ChildJvm(String heap, Class<?> main, String... arguments) throws IOException {
+    public ChildJvm(String heap, Class<?> main, String... arguments) throws IOException {
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-Xmx" + heap,
@@ -29,7 +29,7 @@ final class ChildJvm implements AutoCloseable {
         process.outputWriter().append(line).append('\n').flush();
     }
 
-    String answer() throws IOException {
+    public String answer() throws IOException {
         StringBuilder backOff = new StringBuilder();
         for (String line = output.readLine(); line != null; line = output.readLine()) {
             if (line.startsWith("= ")) {

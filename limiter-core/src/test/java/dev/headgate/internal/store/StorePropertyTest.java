@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.headgate.internal.store.CounterModel.Charge;
 import dev.headgate.internal.store.Meter.Kind;
 import dev.headgate.internal.store.Step.Receipt;
+import dev.headgate.internal.store.memory.MemoryStore;
+import dev.headgate.internal.store.redis.ClockedRedis;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -16,9 +16,9 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** One caller's story on a store, under a manual clock that starts at a midnight. */
-final class Timeline {
+public final class Timeline {
     /** Runs nothing, so that a local store forgets nothing. */
-    static final Ticker STILL = new Ticker() {
+    public static final Ticker STILL = new Ticker() {
         @Override
         public long micros() {
             return 0;
@@ -40,7 +40,7 @@ final class Timeline {
     private Meter meter;
     private Outcome last;
 
-    Timeline(Store store, AtomicLong clock) {
+    public Timeline(Store store, AtomicLong clock) {
         this.store = store;
         this.clock = clock;
         on("2027-01-01T00:00Z");
@@ -60,7 +60,7 @@ final class Timeline {
         return Long.parseLong(parts.group(1)) * (unit.getDuration().toNanos() / 1_000);
     }
 
-    static Meter.Builder meter(Meter.Kind kind, long amount, String window) {
+    public static Meter.Builder meter(Meter.Kind kind, long amount, String window) {
         return Meter.of("policy:" + kind + window, kind, amount, micros(window));
     }
 

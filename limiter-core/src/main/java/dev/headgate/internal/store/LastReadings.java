@@ -1,9 +1,0 @@
-package dev.headgate.internal.store;
-
-import java.util.function.LongConsumer;
-
-/** What this node last heard from Redis of each counter, from which the fallback starts in an outage. */
-interface LastReadings {
-    /** Hands over what is now in use of a step's counter, once for each reply. Other callers wait until that is done. */
-    void ifNew(Step step, LongConsumer used);
-}

@@ -1,0 +1,62 @@
+package dev.headgate.internal.store.memory;
+
+import dev.headgate.internal.store.ExactMath;
+import dev.headgate.internal.store.Meter;
+import dev.headgate.internal.store.Step.Receipt;
+
+/** One count that starts again at a boundary. A window that has begun keeps its end, even if the zone changes. */
+final class FixedWindow extends Counter {
+    private long used;
+    private long end;
+
+    FixedWindow(Meter meter, long now) {
+        super(meter, now);
+    }
+
+    @Override
+    void begin() {
+        if (generation == NO_GENERATION) {
+            end = meter.windowAround(time).end();
+        }
+        super.begin();
+    }
+
+    @Override
+    void elapse(long now) {
+        if (now >= end) {
+            used = 0;
+            generation = NO_GENERATION;
+        }
+    }
+
+    @Override
+    long used() {
+        return used;
+    }
+
+    @Override
+    long timeUntil(long level) {
+        return end - time;
+    }
+
+    @Override
+    long add(long amount, long slot) {
+        used = ExactMath.add(used, amount);
+        return end;
+    }
+
+    @Override
+    void giveBack(long amount, Receipt receipt) {
+        used = ExactMath.add(used, -amount);
+    }
+
+    @Override
+    void grant(long amount) {
+        used = ExactMath.add(used, -amount);
+    }
+
+    @Override
+    void clear() {
+        used = 0;
+    }
+}

@@ -1,0 +1,167 @@
+package dev.headgate.internal.store.redis;
+
+import dev.headgate.internal.concurrent.Ticker;
+import dev.headgate.internal.store.Outcome;
+import dev.headgate.internal.store.RemoteFailure;
+import dev.headgate.internal.store.RemoteFailure.Kind;
+import dev.headgate.internal.store.redis.ScriptCall.Answer;
+import dev.headgate.internal.store.redis.ScriptCall.Status;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Carries requests to the script, through one batcher for each Cluster slot, and brings back their answers.
+ *
+ * <p>Every request that is accepted is answered or failed exactly once. It is sent a second time only after Redis has
+ * said that it did not apply it, and only until its deadline.
+ */
+final class Dispatcher {
+    /** The most requests that may be unanswered, sent or not. */
+    static final int MAX_BACKLOG = 16_384;
+
+    private static final long TRY_AGAIN_MICROS = 2_000;
+
+    private final ScriptRunner runner;
+    private final Ticker ticker;
+    private final long patienceMicros;
+    private final RedisClock clock = new RedisClock();
+    private final Map<Integer, Batcher> batchers = new ConcurrentHashMap<>();
+    private final AtomicInteger backlog = new AtomicInteger();
+    private final Set<CompletableFuture<byte[]>> pending = ConcurrentHashMap.newKeySet();
+    private volatile boolean closed;
+
+    /** The ticker keeps real time. A call that is unanswered after {@code patienceMicros} no longer holds up the next batch. */
+    Dispatcher(ScriptRunner runner, Ticker ticker, long patienceMicros) {
+        this.runner = runner;
+        this.ticker = ticker;
+        this.patienceMicros = patienceMicros;
+    }
+
+    private int slot(String key) {
+        return runner.clustered() ? runner.slot(key) : 0;
+    }
+
+    CompletableFuture<Outcome> submit(ScriptRequest request) {
+        if (backlog.incrementAndGet() > MAX_BACKLOG) {
+            fail(request, new RemoteFailure(Kind.BACKLOG, MAX_BACKLOG + " requests are waiting for Redis"));
+        } else {
+            enqueue(request);
+        }
+        return request.answer();
+    }
+
+    private void enqueue(ScriptRequest request) {
+        batchers.computeIfAbsent(slot(request.keys().get(0)), slot -> new Batcher(ticker, patienceMicros, this::send))
+                .add(request);
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // The callbacks hand every failure to the requests.
+    private void send(Batcher batcher, List<ScriptRequest> batch) {
+        ScriptCall call = new ScriptCall(batch, clock, ticker.micros());
+        run(call).whenComplete((reply, thrown) -> {
+            Throwable failure = thrown;
+            List<Answer> answers = List.of();
+            try {
+                answers = thrown == null ? call.read(reply, ticker.micros()) : answers;
+            } catch (RuntimeException e) {
+                failure = e;
+            }
+            // Redis starts on the next batch while this one's callers are woken.
+            batcher.answered(batch);
+            if (failure instanceof ScriptRunner.TryAgain) {
+                pause().whenComplete((none, closing) -> batch.forEach(this::resend));
+                return;
+            }
+            for (int i = 0; i < batch.size(); i++) {
+                if (failure == null) {
+                    deliver(batch.get(i), answers.get(i));
+                } else {
+                    fail(batch.get(i), RemoteFailure.of(failure));
+                }
+            }
+        });
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored")
+    private CompletableFuture<byte[]> run(ScriptCall call) {
+        CompletableFuture<byte[]> reply = track();
+        if (!reply.isDone()) {
+            try {
+                runner.run(ScriptCall.SCRIPT, call.keys(), call.argument())
+                        .whenComplete((bytes, thrown) -> settle(reply, bytes, thrown));
+            } catch (RuntimeException e) {
+                settle(reply, null, e);
+            }
+        }
+        return reply;
+    }
+
+    private CompletableFuture<byte[]> pause() {
+        CompletableFuture<byte[]> over = track();
+        ticker.schedule(TRY_AGAIN_MICROS, () -> settle(over, new byte[0], null));
+        return over;
+    }
+
+    /** A future that {@link #close} fails if nothing else has completed it. */
+    private CompletableFuture<byte[]> track() {
+        CompletableFuture<byte[]> future = new CompletableFuture<>();
+        pending.add(future);
+        if (closed) {
+            settle(future, null, new RemoteFailure(Kind.UNAVAILABLE, "the limiter is closed"));
+        }
+        return future;
+    }
+
+    @SuppressWarnings("CollectionUndefinedEquality") // Identity is what is meant.
+    private void settle(CompletableFuture<byte[]> future, byte @Nullable [] bytes, @Nullable Throwable thrown) {
+        pending.remove(future);
+        if (thrown == null) {
+            future.complete(bytes);
+        } else {
+            future.completeExceptionally(thrown);
+        }
+    }
+
+    private void deliver(ScriptRequest request, Answer answer) {
+        switch (answer.status()) {
+            case APPLIED, REFUSED -> {
+                backlog.decrementAndGet();
+                request.answer().complete(new Outcome(answer.status() == Status.APPLIED, false, answer.readings()));
+            }
+            // If time is left, it was the estimate of Redis's clock that was wrong, and this reply has mended it.
+            case LATE, STALE -> resend(request);
+            case FOREIGN ->
+                fail(
+                        request,
+                        new RemoteFailure(
+                                Kind.FOREIGN,
+                                "Redis holds a value that Headgate did not write under one of " + request.keys()));
+        }
+    }
+
+    private void resend(ScriptRequest request) {
+        if (ticker.micros() < request.deadlineMicros()) {
+            enqueue(request);
+        } else {
+            fail(request, new RemoteFailure(Kind.UNAVAILABLE, "Redis could not take the request in time"));
+        }
+    }
+
+    private void fail(ScriptRequest request, RemoteFailure failure) {
+        backlog.decrementAndGet();
+        request.answer().completeExceptionally(failure);
+    }
+
+    /** Fails all that is unanswered, and all that comes later. */
+    void close() {
+        closed = true;
+        for (CompletableFuture<byte[]> future : pending) {
+            settle(future, null, new RemoteFailure(Kind.UNKNOWN, "the limiter was closed before Redis answered"));
+        }
+    }
+}

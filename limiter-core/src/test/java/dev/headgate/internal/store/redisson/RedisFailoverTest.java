@@ -1,0 +1,115 @@
+package dev.headgate.internal.store.redisson;
+
+import static dev.headgate.internal.store.redisson.Limiters.connected;
+import static dev.headgate.internal.store.redisson.Limiters.documentedFile;
+import static dev.headgate.internal.store.redisson.Limiters.eventually;
+import static dev.headgate.internal.store.redisson.Limiters.take;
+import static dev.headgate.internal.store.redisson.RedisSetUpTest.addDocumentedUser;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.headgate.Limiter;
+import dev.headgate.testing.RedisServer;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** A master is killed, and what had reached its replica still counts. The files and the ACL are the manual's. */
+class RedisFailoverTest {
+    private final List<RedisServer> servers = new ArrayList<>();
+
+    @TempDir
+    Path folder;
+
+    @AfterEach
+    void stop() {
+        servers.forEach(RedisServer::close);
+    }
+
+    private RedisServer start(String... options) {
+        RedisServer server = RedisServer.start(options);
+        servers.add(server);
+        return server;
+    }
+
+    private RedisServer startDataNode(String... options) {
+        RedisServer server = start(options);
+        server.cli("config", "set", "repl-diskless-sync-delay", "0");
+        addDocumentedUser(server);
+        return server;
+    }
+
+    private static String port(RedisServer server) {
+        return Integer.toString(server.port());
+    }
+
+    @Test
+    void underSentinel() throws IOException {
+        RedisServer master = startDataNode();
+        RedisServer replica = startDataNode("--replicaof", "127.0.0.1", port(master));
+        RedisServer sentinel = start("--sentinel");
+        awaitLink(replica);
+        sentinel.cli("sentinel", "monitor", "limits", "127.0.0.1", port(master), "1");
+        eventually(() -> sentinel.cli("sentinel", "replicas", "limits").contains("master-link-status\nok"));
+        Path file = documentedFile(folder, "sentinelServersConfig", sentinel, "  checkSentinelsList: false\n");
+
+        failOver(
+                file,
+                master,
+                replica,
+                () -> sentinel.cli("sentinel", "set", "limits", "down-after-milliseconds", "1000"));
+    }
+
+    @Test
+    void inACluster() throws IOException {
+        List<RedisServer> nodes = Stream.generate(() -> startDataNode("--cluster-enabled", "yes"))
+                .limit(2)
+                .toList();
+        RedisServer master = nodes.get(0);
+        RedisServer replica = nodes.get(1);
+        master.cli("cluster", "meet", "127.0.0.1", port(replica));
+        master.cli(Stream.concat(
+                        Stream.of("cluster", "addslots"),
+                        IntStream.range(0, 16_384).mapToObj(Integer::toString))
+                .toArray(String[]::new));
+        eventually(() ->
+                nodes.stream().allMatch(node -> node.cli("cluster", "info").contains("state:ok")));
+        eventually(() -> replica.cli("cluster", "replicate", master.cli("cluster", "myid"))
+                .equals("OK"));
+        awaitLink(replica);
+        eventually(() -> master.cli("cluster", "nodes").contains(" slave "));
+        Path file = documentedFile(folder, "clusterServersConfig", master, "");
+
+        // With no other masters to elect it, the replica is promoted by command.
+        failOver(file, master, replica, () -> replica.cli("cluster", "failover", "takeover"));
+    }
+
+    private static void awaitLink(RedisServer replica) {
+        eventually(() -> replica.cli("info", "replication").contains("master_link_status:up"));
+    }
+
+    private static void failOver(Path file, RedisServer master, RedisServer replica, Runnable promote) {
+        try (Limiter limiter = connected(Limiters.builder()
+                .redisConfig(file)
+                .redisTimeout(Duration.ofSeconds(1))
+                .build())) {
+            master.cli("flushall");
+            assertThat(take(limiter, "a")).isEqualTo("9 left");
+            String key = master.cli("keys", "*");
+            eventually(() -> replica.cli("keys", "*").equals(key));
+
+            master.kill();
+            assertThat(take(limiter, "b")).isEqualTo("outage");
+            promote.run();
+
+            assertThat(take(connected(limiter), "a")).isEqualTo("8 left");
+            assertThat(replica.cli("role")).startsWith("master");
+        }
+    }
+}
