@@ -1,7 +1,8 @@
 package dev.headgate;
 
-import static dev.headgate.Bridge.API;
+import static dev.headgate.internal.api.Bridge.API;
 
+import dev.headgate.internal.api.CallPart;
 import dev.headgate.internal.concurrent.Futures;
 import dev.headgate.internal.concurrent.Ticker;
 import dev.headgate.internal.model.Quantities;

@@ -1,5 +1,6 @@
 package dev.headgate;
 
+import dev.headgate.internal.config.Rules;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /** The rules that a limiter has in force, which a reload replaces. */

@@ -1,5 +1,10 @@
 package dev.headgate;
 
+import dev.headgate.internal.api.AppliedLimit;
+import dev.headgate.internal.api.Bridge;
+import dev.headgate.internal.api.CallPart;
+import dev.headgate.internal.api.PolicySpec;
+import dev.headgate.internal.api.WebhookSpec;
 import dev.headgate.internal.concurrent.ManualTicker;
 import dev.headgate.internal.model.Identity;
 import dev.headgate.internal.model.LimitSpec;

@@ -3,6 +3,7 @@ package dev.headgate;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import dev.headgate.internal.api.CallPart;
 import dev.headgate.internal.model.Quantities;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,6 +1,6 @@
 package dev.headgate;
 
-import static dev.headgate.Bridge.API;
+import static dev.headgate.internal.api.Bridge.API;
 
 import dev.headgate.internal.model.Identity;
 import dev.headgate.internal.store.Reading;

@@ -1,7 +1,9 @@
 package dev.headgate;
 
-import static dev.headgate.Bridge.API;
+import static dev.headgate.internal.api.Bridge.API;
 
+import dev.headgate.internal.api.CallPart;
+import dev.headgate.internal.config.Rules;
 import dev.headgate.internal.model.Identity;
 import dev.headgate.internal.model.Quantities;
 import dev.headgate.internal.model.Units;

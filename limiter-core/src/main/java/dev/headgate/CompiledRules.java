@@ -1,9 +1,11 @@
 package dev.headgate;
 
-import static dev.headgate.Bridge.API;
+import static dev.headgate.internal.api.Bridge.API;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.headgate.internal.api.CallPart;
+import dev.headgate.internal.config.Rules;
 import dev.headgate.internal.model.Quantities;
 import dev.headgate.internal.model.Units;
 import dev.headgate.internal.text.Spelling;

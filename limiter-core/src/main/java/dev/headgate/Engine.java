@@ -1,12 +1,14 @@
 package dev.headgate;
 
-import static dev.headgate.Bridge.API;
+import static dev.headgate.internal.api.Bridge.API;
 
 import dev.headgate.internal.concurrent.Clocks;
 import dev.headgate.internal.concurrent.LastingTicker;
 import dev.headgate.internal.concurrent.SystemTicker;
 import dev.headgate.internal.concurrent.Ticker;
 import dev.headgate.internal.concurrent.WorkerPool;
+import dev.headgate.internal.config.Rules;
+import dev.headgate.internal.config.RulesWatcher;
 import dev.headgate.internal.model.Identity;
 import dev.headgate.internal.store.Store;
 import dev.headgate.internal.watch.Account;

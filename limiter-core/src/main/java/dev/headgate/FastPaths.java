@@ -2,6 +2,7 @@ package dev.headgate;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.headgate.internal.api.CallPart;
 import dev.headgate.internal.model.Identity;
 import dev.headgate.internal.store.Store;
 import dev.headgate.internal.store.memory.MemoryStore;

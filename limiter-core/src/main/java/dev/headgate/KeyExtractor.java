@@ -2,6 +2,7 @@ package dev.headgate;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.headgate.internal.api.CallPart;
 import dev.headgate.internal.http.IpAddress;
 import dev.headgate.internal.model.Identity;
 import dev.headgate.internal.model.KeyExpression;

@@ -1,7 +1,8 @@
 package dev.headgate;
 
-import static dev.headgate.Bridge.API;
+import static dev.headgate.internal.api.Bridge.API;
 
+import dev.headgate.internal.api.LimitTable;
 import dev.headgate.internal.model.Units;
 import dev.headgate.internal.model.Window;
 import dev.headgate.internal.store.Meter;

@@ -2,6 +2,12 @@ package dev.headgate;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.headgate.internal.config.CodeRules;
+import dev.headgate.internal.config.Overrides;
+import dev.headgate.internal.config.RedisSettings;
+import dev.headgate.internal.config.Rules;
+import dev.headgate.internal.config.RulesSource;
+import dev.headgate.internal.config.YamlValue;
 import dev.headgate.internal.model.Source;
 import dev.headgate.internal.model.TimeSpans;
 import dev.headgate.internal.text.Spelling;

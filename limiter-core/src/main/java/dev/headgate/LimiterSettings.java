@@ -1,5 +1,6 @@
 package dev.headgate;
 
+import dev.headgate.internal.config.RulesSource;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;

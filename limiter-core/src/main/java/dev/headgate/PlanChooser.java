@@ -1,9 +1,12 @@
 package dev.headgate;
 
-import static dev.headgate.Bridge.API;
+import static dev.headgate.internal.api.Bridge.API;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.headgate.internal.api.CallPart;
+import dev.headgate.internal.api.LimitTable;
+import dev.headgate.internal.api.PlanTable;
 import dev.headgate.internal.model.Identity;
 import dev.headgate.internal.model.KeyExpression;
 import dev.headgate.internal.model.Source;

@@ -1,5 +1,8 @@
 package dev.headgate;
 
+import dev.headgate.internal.api.LimitTable;
+import dev.headgate.internal.api.PlanTable;
+import dev.headgate.internal.api.PolicySpec;
 import dev.headgate.internal.http.Exemptions;
 import dev.headgate.internal.http.Route;
 import dev.headgate.internal.model.KeyExpression;

@@ -1,6 +1,7 @@
 package dev.headgate;
 
 import dev.headgate.internal.concurrent.Ticker;
+import dev.headgate.internal.config.RedisSettings;
 import dev.headgate.internal.store.RemoteFailure;
 import dev.headgate.internal.store.Store;
 import dev.headgate.internal.store.redis.RedisRemote;

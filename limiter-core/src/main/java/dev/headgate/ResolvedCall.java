@@ -1,5 +1,6 @@
 package dev.headgate;
 
+import dev.headgate.internal.api.CallPart;
 import dev.headgate.internal.concurrent.LogThrottle;
 import java.time.Duration;
 import java.util.ArrayList;

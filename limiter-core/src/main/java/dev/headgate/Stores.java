@@ -1,6 +1,8 @@
 package dev.headgate;
 
 import dev.headgate.internal.concurrent.Ticker;
+import dev.headgate.internal.config.RedisSettings;
+import dev.headgate.internal.config.Rules;
 import dev.headgate.internal.store.Store;
 import dev.headgate.internal.store.memory.MemoryStore;
 import java.util.function.LongSupplier;

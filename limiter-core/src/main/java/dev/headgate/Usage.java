@@ -1,5 +1,6 @@
 package dev.headgate;
 
+import dev.headgate.internal.api.AppliedLimit;
 import dev.headgate.internal.store.Reading;
 import java.time.Duration;
 import java.time.Instant;

@@ -1,5 +1,6 @@
 package dev.headgate;
 
+import dev.headgate.internal.api.WebhookSpec;
 import java.net.URI;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;

@@ -1,9 +1,10 @@
 package dev.headgate;
 
-import static dev.headgate.Bridge.API;
+import static dev.headgate.internal.api.Bridge.API;
 
 import dev.headgate.WebhookReply.Result;
 import dev.headgate.WebhookRequest.Message;
+import dev.headgate.internal.api.WebhookSpec;
 import dev.headgate.internal.concurrent.LogThrottle;
 import dev.headgate.internal.concurrent.WorkerPool;
 import java.time.Duration;

@@ -3,6 +3,7 @@ package dev.headgate;
 import static dev.headgate.internal.text.JsonText.string;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.headgate.internal.api.WebhookSpec;
 import dev.headgate.internal.model.Units;
 import dev.headgate.internal.text.Spelling;
 import java.net.URI;

@@ -1,6 +1,6 @@
 package dev.headgate;
 
-import static dev.headgate.Bridge.API;
+import static dev.headgate.internal.api.Bridge.API;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Duration;

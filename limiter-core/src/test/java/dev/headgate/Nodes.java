@@ -37,13 +37,13 @@ import org.junit.jupiter.params.provider.ArgumentsSource;
 import org.junit.jupiter.params.support.ParameterDeclarations;
 
 /** The limiters of one test, which are closed after it. On Redis they share counters; locally, a manual clock. */
-final class Nodes implements AutoCloseable {
+public final class Nodes implements AutoCloseable {
     /** Runs a test on counters in this JVM, and again on a real Redis. It must not depend on time passing. */
     @Retention(RetentionPolicy.RUNTIME)
     @Target(ElementType.METHOD)
     @ParameterizedTest(name = "{0}")
     @ArgumentsSource(Provider.class)
-    @interface OnBothStores {}
+    public @interface OnBothStores {}
 
     @Retention(RetentionPolicy.RUNTIME)
     @Target(ElementType.METHOD)
@@ -55,7 +55,7 @@ final class Nodes implements AutoCloseable {
     @Target(ElementType.METHOD)
     @ParameterizedTest(name = "{0}")
     @ArgumentsSource(Provider.class)
-    @interface OnManualClock {}
+    public @interface OnManualClock {}
 
     static final class Provider implements ArgumentsProvider {
         @Override
@@ -85,7 +85,7 @@ final class Nodes implements AutoCloseable {
     }
 
     /** The timeout is long, so that a busy machine is not taken for an outage. */
-    LimiterBuilder builder() {
+    public LimiterBuilder builder() {
         LimiterBuilder builder = Limiter.builder().timeSource(time);
         return redis == null
                 ? builder
@@ -106,7 +106,7 @@ final class Nodes implements AutoCloseable {
         return start(builder(rules));
     }
 
-    Limiter start(LimiterBuilder builder) {
+    public Limiter start(LimiterBuilder builder) {
         Limiter limiter = builder.build();
         started.add(limiter);
         return limiter;
@@ -117,7 +117,7 @@ final class Nodes implements AutoCloseable {
     }
 
     /** How many of so many calls, made one after another, are granted. */
-    static int granted(Limiter limiter, Call call, int calls) {
+    public static int granted(Limiter limiter, Call call, int calls) {
         int granted = 0;
         for (int i = 0; i < calls; i++) {
             try (Permit permit = limiter.tryAcquire(call)) {
@@ -132,13 +132,13 @@ final class Nodes implements AutoCloseable {
     }
 
     /** What is used of each limit, in order. A settlement does not wait for Redis, so this does. */
-    static void assertUsed(Limiter limiter, Call call, long... used) {
+    public static void assertUsed(Limiter limiter, Call call, long... used) {
         soon(() -> assertThat(
                         limiter.usage(call).stream().mapToLong(Usage::used).toArray())
                 .containsExactly(used));
     }
 
-    static void soon(ThrowingRunnable assertion) {
+    public static void soon(ThrowingRunnable assertion) {
         await().pollInSameThread()
                 .pollDelay(Duration.ZERO)
                 .pollInterval(Duration.ofMillis(20))
@@ -168,7 +168,7 @@ final class Nodes implements AutoCloseable {
     }
 
     /** A caller with these sources, each named as in a rules file and followed by its value. */
-    static Caller caller(Object... sourcesAndValues) {
+    public static Caller caller(Object... sourcesAndValues) {
         Map<Object, Object> values = IntStream.range(0, sourcesAndValues.length / 2)
                 .boxed()
                 .collect(toMap(i -> sourcesAndValues[2 * i], i -> sourcesAndValues[2 * i + 1]));

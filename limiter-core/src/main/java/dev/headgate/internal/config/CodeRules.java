@@ -1,0 +1,41 @@
+package dev.headgate.internal.config;
+
+import dev.headgate.HttpSettings;
+import dev.headgate.Policy;
+import dev.headgate.Webhook;
+import java.time.ZoneId;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.OptionalInt;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** The rules that a builder was given in code, which go before those of the file. Null and empty mean not given. */
+public record CodeRules(
+        List<Policy> policies,
+        @Nullable HttpSettings http,
+        @Nullable ZoneId zone,
+        OptionalInt maxKeys,
+        OptionalInt maxWaiting,
+        List<UnaryOperator<RedisSettings>> redisChanges,
+        @Nullable Webhook webhook) {
+    Rules over(Rules read) {
+        Map<String, Policy> all = new LinkedHashMap<>();
+        read.policies().forEach(policy -> all.put(policy.name(), policy));
+        policies.forEach(policy -> all.put(policy.name(), policy));
+        RedisSettings redis = read.redis();
+        for (UnaryOperator<RedisSettings> change : redisChanges) {
+            redis = change.apply(redis);
+        }
+        return new Rules(
+                List.copyOf(all.values()),
+                Objects.requireNonNullElse(http, read.http()),
+                Objects.requireNonNullElse(zone, read.zone()),
+                maxKeys.isPresent() ? maxKeys : read.maxKeys(),
+                maxWaiting.orElse(read.maxWaiting()),
+                redis,
+                webhook != null ? webhook : read.webhook());
+    }
+}

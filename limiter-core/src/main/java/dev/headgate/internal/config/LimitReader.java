@@ -1,0 +1,59 @@
+package dev.headgate.internal.config;
+
+import static dev.headgate.internal.api.Bridge.API;
+
+import dev.headgate.Algorithm;
+import dev.headgate.Limit;
+import dev.headgate.internal.model.LimitParser;
+import dev.headgate.internal.model.LimitSpec;
+import dev.headgate.internal.model.TimeSpans;
+import dev.headgate.internal.text.Numbers;
+import dev.headgate.internal.text.Spelling;
+import java.util.Locale;
+
+/** Reads a limit in its short or its long form. */
+final class LimitReader {
+    private LimitReader() {}
+
+    static Limit read(YamlValue value) {
+        return API.wrap(spec(value));
+    }
+
+    private static LimitSpec spec(YamlValue value) {
+        if (!value.isMap()) {
+            return value.parse(LimitParser::parse);
+        }
+        Section form = new Section(Section.Kind.LIMIT, value);
+        YamlValue allow = form.get("allow");
+        if (allow == null) {
+            throw value.error("\"allow\" is missing; write, for example, \"allow: 100/min\"");
+        }
+        LimitSpec limit = allow.parse(LimitParser::parse);
+        checkOnce(form, "algorithm", limit.hasChosenAlgorithm());
+        checkOnce(form, "burst", limit.hasChosenBurst());
+        checkOnce(form, "exact", limit.isExact());
+        limit = form.apply(
+                "algorithm",
+                limit,
+                (before, text) -> before.withAlgorithm(Spelling.constant(Algorithm.class, "algorithm", text)));
+        limit = form.apply("burst", limit, LimitParser::withBurst);
+        limit = form.apply("exact", limit, (before, text) -> before.withExact(flag(text)));
+        limit = form.apply("warn-at", limit, (before, text) -> before.withWarnAt(Numbers.parsePercent(text)));
+        return form.apply("expires-after", limit, (before, text) -> before.withExpiresAfter(TimeSpans.duration(text)));
+    }
+
+    private static void checkOnce(Section form, String key, boolean alreadyInAllow) {
+        YamlValue value = form.get(key);
+        if (value != null && alreadyInAllow) {
+            throw value.keyError(Spelling.quote(key) + " is given twice, here and in \"allow\"; keep one");
+        }
+    }
+
+    private static boolean flag(String text) {
+        return switch (text.toLowerCase(Locale.ROOT)) {
+            case "true", "yes", "on" -> true;
+            case "false", "no", "off" -> false;
+            default -> throw new IllegalArgumentException("expected true or false but found " + Spelling.quote(text));
+        };
+    }
+}

@@ -1,0 +1,48 @@
+package dev.headgate.internal.config;
+
+import dev.headgate.HttpSettings;
+import dev.headgate.Policy;
+import dev.headgate.Webhook;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.OptionalInt;
+import org.jspecify.annotations.Nullable;
+
+/** All that a rules file says, checked. */
+public record Rules(
+        List<Policy> policies,
+        HttpSettings http,
+        ZoneId zone,
+        OptionalInt maxKeys,
+        int maxWaiting,
+        RedisSettings redis,
+        @Nullable Webhook webhook) {
+    static final Rules EMPTY = new Rules(
+            List.of(),
+            HttpSettings.builder().build(),
+            ZoneOffset.UTC,
+            OptionalInt.empty(),
+            10_000,
+            RedisSettings.DEFAULT,
+            null);
+
+    public Rules {
+        policies = List.copyOf(policies);
+        maxKeys.ifPresent(Rules::checkMaxKeys);
+    }
+
+    public static int checkMaxKeys(int maxKeys) {
+        if (maxKeys < 1) {
+            throw new IllegalArgumentException("there must be room for at least 1 key");
+        }
+        return maxKeys;
+    }
+
+    public static int checkMaxWaiting(int calls) {
+        if (calls < 1) {
+            throw new IllegalArgumentException("there must be room for at least 1 waiting call");
+        }
+        return calls;
+    }
+}

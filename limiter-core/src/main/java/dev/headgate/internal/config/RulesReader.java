@@ -1,0 +1,262 @@
+package dev.headgate.internal.config;
+
+import static dev.headgate.internal.api.Bridge.API;
+
+import dev.headgate.HttpSettings;
+import dev.headgate.Policy;
+import dev.headgate.RulesException;
+import dev.headgate.Webhook;
+import dev.headgate.internal.model.TimeSpans;
+import dev.headgate.internal.text.Numbers;
+import dev.headgate.internal.text.Spelling;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.net.URL;
+import java.net.URLConnection;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.time.DateTimeException;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Reads a rules file, or stops at its first fault with a {@link RulesException}.
+ *
+ * <p>Values are judged by the same builders that code uses, so a rule cannot be valid in one and not in the other. A
+ * new key goes into {@link Section.Kind}, and is read here or in {@link PolicyReader}.
+ */
+final class RulesReader {
+    private static final Logger LOG = LoggerFactory.getLogger(RulesReader.class);
+
+    private final @Nullable Path location;
+    private final Set<String> resolvers;
+
+    private final List<Policy> policies = new ArrayList<>();
+    private final HttpSettings.Builder http = HttpSettings.builder();
+    private ZoneId zone = Rules.EMPTY.zone();
+    private OptionalInt maxKeys = Rules.EMPTY.maxKeys();
+    private int maxWaiting = Rules.EMPTY.maxWaiting();
+    private RedisSettings redis = Rules.EMPTY.redis();
+    private @Nullable Webhook webhook;
+
+    private RulesReader(@Nullable Path location, Set<String> resolvers) {
+        this.location = location;
+        this.resolvers = resolvers;
+    }
+
+    /** Reads a file, whose keys and costs may name these resolvers. */
+    static Rules read(Path file, Set<String> resolvers) {
+        return read(file, resolvers, Placeholders.SYSTEM);
+    }
+
+    static Rules read(Path file, Set<String> resolvers, Placeholders placeholders) {
+        return read(file, List.of(), resolvers, placeholders);
+    }
+
+    /** Reads overrides that have no file beneath them. */
+    static Rules read(List<YamlValue> overrides, Set<String> resolvers) {
+        return overrides.isEmpty()
+                ? Rules.EMPTY
+                : new RulesReader(null, resolvers).rules(overrides.get(0), overrides.subList(1, overrides.size()));
+    }
+
+    static Rules read(Path file, List<YamlValue> overrides, Set<String> resolvers, Placeholders placeholders) {
+        String name = file.toString();
+        if (Files.isDirectory(file)) {
+            throw API.rulesException(name, 0, "", "this is a directory; name the rules file in it");
+        }
+        try (InputStream in = Files.newInputStream(file)) {
+            return new RulesReader(file, resolvers)
+                    .rules(new YamlValue(name, placeholders, YamlFile.read(name, in)), overrides);
+        } catch (NoSuchFileException e) {
+            String where =
+                    file.isAbsolute() ? "" : " at " + file.toAbsolutePath().normalize();
+            throw API.rulesException(name, 0, "", "there is no such file" + where);
+        } catch (IOException e) {
+            throw unreadable(name, e);
+        }
+    }
+
+    /** Reads a resource, such as one in a jar or a war. */
+    static Rules read(URL url, Set<String> resolvers) {
+        return read(url, List.of(), resolvers);
+    }
+
+    static Rules read(URL url, List<YamlValue> overrides, Set<String> resolvers) {
+        Path file = asFile(url);
+        if (file != null) {
+            return read(file, overrides, resolvers, Placeholders.SYSTEM);
+        }
+        // The user and the query are left out of the name, since either may be a secret.
+        String name = url.getProtocol() + ":" + (url.getHost().isEmpty() ? "" : "//" + url.getHost()) + url.getPath();
+        try {
+            URLConnection connection = url.openConnection();
+            // A cached connection keeps its jar open, and goes on serving what the jar held at first.
+            connection.setUseCaches(false);
+            try (InputStream in = connection.getInputStream()) {
+                return new RulesReader(null, resolvers)
+                        .rules(new YamlValue(name, Placeholders.SYSTEM, YamlFile.read(name, in)), overrides);
+            }
+        } catch (FileNotFoundException | NoSuchFileException e) {
+            throw API.rulesException(name, 0, "", "there is no such file");
+        } catch (IOException e) {
+            throw unreadable(name, e);
+        }
+    }
+
+    static @Nullable Path asFile(URL url) {
+        try {
+            return url.getProtocol().equals("file") ? Path.of(url.toURI()) : null;
+        } catch (URISyntaxException | IllegalArgumentException e) {
+            return null;
+        }
+    }
+
+    private static RulesException unreadable(String name, IOException e) {
+        String reason = e instanceof AccessDeniedException
+                ? "permission denied"
+                : e.getClass().getSimpleName();
+        return API.rulesException(name, 0, "", "the file cannot be read: " + reason);
+    }
+
+    private Rules rules(YamlValue lowest, List<YamlValue> overrides) {
+        YamlValue root = lowest;
+        for (YamlValue override : overrides) {
+            root = override.over(root);
+        }
+        Section file = new Section(Section.Kind.FILE, root);
+        file.read("redis", value -> redis(new Section(Section.Kind.REDIS, value)));
+        file.read("local", value -> local(new Section(Section.Kind.LOCAL, value)));
+        file.read("zone", value -> zone = value.parse(RulesReader::zone));
+        file.read("http", value -> http(new Section(Section.Kind.HTTP, value)));
+        file.read("alerts", value -> alerts(new Section(Section.Kind.ALERTS, value)));
+        file.read("policies", this::policies);
+        return new Rules(policies, http.build(), zone, maxKeys, maxWaiting, redis, webhook);
+    }
+
+    private void redis(Section section) {
+        redis(section.unlessBlank("url"), RedisSettings::withUrl);
+        redis(section.unlessBlank("config"), (settings, text) -> settings.withConfig(besideTheRules(text)));
+        redis(section.get("prefix"), RedisSettings::withPrefix);
+        redis(section.get("timeout"), (settings, text) -> settings.withTimeout(TimeSpans.duration(text)));
+        redis(section.get("nodes"), (settings, text) -> settings.withNodes(Numbers.parseInt(text)));
+    }
+
+    private void redis(@Nullable YamlValue value, BiFunction<RedisSettings, String, RedisSettings> change) {
+        if (value != null) {
+            redis = value.parse(text -> change.apply(redis, text));
+        }
+    }
+
+    private Path besideTheRules(String text) {
+        if (text.contains("://") || text.startsWith("classpath:")) {
+            throw new IllegalArgumentException("expected the path of Redisson's file; a Redis URL goes under \"url\"");
+        }
+        if (location != null) {
+            return location.toAbsolutePath().resolveSibling(text);
+        }
+        Path path = Path.of(text);
+        if (!path.isAbsolute()) {
+            throw new IllegalArgumentException("these rules are not a file on disk, so the path must be absolute");
+        }
+        return path;
+    }
+
+    private void local(Section section) {
+        section.read(
+                "max-keys",
+                value -> maxKeys = OptionalInt.of(value.parse(text -> Rules.checkMaxKeys(Numbers.parseInt(text)))));
+        section.read(
+                "max-waiting",
+                value -> maxWaiting = value.parse(text -> Rules.checkMaxWaiting(Numbers.parseInt(text))));
+    }
+
+    private static ZoneId zone(String text) {
+        Set<String> known = ZoneId.getAvailableZoneIds();
+        String typed = text.replace(' ', '_');
+        String id = known.stream().filter(typed::equalsIgnoreCase).findFirst().orElse(typed.toUpperCase(Locale.ROOT));
+        try {
+            return ZoneId.of(id).normalized();
+        } catch (DateTimeException e) {
+            // An abbreviation such as CST stands for several zones, and whatever is spelt like it is no better.
+            String advice = known.stream()
+                    .filter(zone -> Spelling.fold(zone).endsWith("/" + Spelling.fold(typed)))
+                    .sorted()
+                    .findFirst()
+                    .or(() -> Spelling.nearest(typed, known).filter(zone -> zone.contains("/")))
+                    .map(zone -> "; did you mean " + Spelling.quote(zone) + "?")
+                    .orElse("; write UTC, an offset such as +08:00 or a region such as Europe/Berlin");
+            throw new IllegalArgumentException("unknown zone " + Spelling.quote(text) + advice, e);
+        }
+    }
+
+    private void http(Section section) {
+        section.read("trusted-proxies", value -> value.eachInto(http::trustedProxies));
+        section.read("client-ip-header", value -> value.into(http::clientIpHeader));
+        section.read(
+                "ipv6-prefix",
+                value -> value.into(text -> http.ipv6Prefix(Numbers.parseInt(text.replaceFirst("^/", "")))));
+        section.read("exempt", value -> value.eachInto(http::exempt));
+        section.read("headers", this::headers);
+        link(section.unlessBlank("docs-url"), http::docsUrl);
+        link(section.unlessBlank("upgrade-url"), http::upgradeUrl);
+    }
+
+    private void headers(YamlValue value) {
+        if (value.isBlank()) {
+            throw value.error("the value is missing; for no headers, write []");
+        }
+        List<HttpSettings.Headers> families = new ArrayList<>();
+        value.eachInto(text -> families.add(Spelling.constant(HttpSettings.Headers.class, "kind of headers", text)));
+        http.headers(families.toArray(HttpSettings.Headers[]::new));
+    }
+
+    private static void link(@Nullable YamlValue value, Consumer<URI> setter) {
+        if (value != null) {
+            value.into(text -> setter.accept(url(text)));
+        }
+    }
+
+    private static URI url(String text) {
+        try {
+            return new URI(text);
+        } catch (URISyntaxException e) {
+            throw new IllegalArgumentException("not a URL: " + e.getReason().toLowerCase(Locale.ROOT), e);
+        }
+    }
+
+    private void alerts(Section section) {
+        Webhook.Format format = section.parse(
+                "format", text -> Spelling.constant(Webhook.Format.class, "format", text), Webhook.Format.JSON);
+        YamlValue url = section.get("webhook");
+        if (url != null && url.isUnset()) {
+            // Limits hold without alerts, so a machine that lacks the variable still starts.
+            LOG.warn(
+                    "{}",
+                    url.error("its variable is not set, so no alerts are sent").getMessage());
+        } else if (url != null && !url.isBlank()) {
+            Webhook unsigned = url.parse(text -> Webhook.to(url(text))).withFormat(format);
+            YamlValue secret = section.unlessBlank("secret");
+            webhook = secret == null ? unsigned : secret.parse(unsigned::withSecret);
+        }
+    }
+
+    private void policies(YamlValue value) {
+        value.entries("login: { limit: 5/min }")
+                .forEach((name, policy) -> policies.add(PolicyReader.read(name, policy, resolvers)));
+    }
+}
