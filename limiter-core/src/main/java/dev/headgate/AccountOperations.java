@@ -4,6 +4,10 @@ import static dev.headgate.internal.api.Bridge.API;
 
 import dev.headgate.internal.api.CallPart;
 import dev.headgate.internal.model.Quantities;
+import dev.headgate.internal.permit.DecidedPermit;
+import dev.headgate.internal.permit.PermitIssuer;
+import dev.headgate.internal.policy.Charge;
+import dev.headgate.internal.policy.CompiledRules;
 import dev.headgate.internal.store.Meter;
 import dev.headgate.internal.store.Step;
 import dev.headgate.internal.text.Spelling;

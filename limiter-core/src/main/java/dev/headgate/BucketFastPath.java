@@ -1,6 +1,12 @@
 package dev.headgate;
 
 import dev.headgate.internal.model.Identity;
+import dev.headgate.internal.permit.DecidedPermit;
+import dev.headgate.internal.permit.PermitIssuer;
+import dev.headgate.internal.policy.Charge;
+import dev.headgate.internal.policy.CompiledLimit;
+import dev.headgate.internal.policy.CompiledRules;
+import dev.headgate.internal.policy.ResolvedCall;
 import dev.headgate.internal.store.Meter;
 import dev.headgate.internal.store.Outcome;
 import dev.headgate.internal.store.Step;

@@ -1,7 +1,12 @@
 package dev.headgate;
 
 import dev.headgate.internal.model.Identity;
-import dev.headgate.internal.watch.Account;
+import dev.headgate.internal.observe.Account;
+import dev.headgate.internal.permit.DecidedPermit;
+import dev.headgate.internal.policy.ActiveRules;
+import dev.headgate.internal.policy.Charge;
+import dev.headgate.internal.policy.CompiledLimit;
+import dev.headgate.internal.policy.CompiledPolicy;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -2,6 +2,8 @@ package dev.headgate;
 
 import static dev.headgate.internal.api.Bridge.API;
 
+import dev.headgate.internal.alert.Alerts;
+import dev.headgate.internal.alert.Listeners;
 import dev.headgate.internal.concurrent.Clocks;
 import dev.headgate.internal.concurrent.LastingTicker;
 import dev.headgate.internal.concurrent.SystemTicker;
@@ -10,9 +12,16 @@ import dev.headgate.internal.concurrent.WorkerPool;
 import dev.headgate.internal.config.Rules;
 import dev.headgate.internal.config.RulesWatcher;
 import dev.headgate.internal.model.Identity;
+import dev.headgate.internal.observe.Account;
+import dev.headgate.internal.observe.Console;
+import dev.headgate.internal.observe.Observers;
+import dev.headgate.internal.permit.PermitIssuer;
+import dev.headgate.internal.policy.ActiveRules;
+import dev.headgate.internal.policy.CompiledLimit;
+import dev.headgate.internal.policy.CompiledRules;
+import dev.headgate.internal.policy.PlanCache;
+import dev.headgate.internal.policy.SourceExtractor;
 import dev.headgate.internal.store.Store;
-import dev.headgate.internal.watch.Account;
-import dev.headgate.internal.watch.Console;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;

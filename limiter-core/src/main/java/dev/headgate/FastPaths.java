@@ -4,6 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import dev.headgate.internal.api.CallPart;
 import dev.headgate.internal.model.Identity;
+import dev.headgate.internal.observe.Observers;
+import dev.headgate.internal.permit.PermitIssuer;
+import dev.headgate.internal.policy.CompiledLimit;
+import dev.headgate.internal.policy.CompiledPolicy;
+import dev.headgate.internal.policy.CompiledRules;
+import dev.headgate.internal.policy.FastPath;
 import dev.headgate.internal.store.Store;
 import dev.headgate.internal.store.memory.MemoryStore;
 import java.util.List;

@@ -2,6 +2,7 @@ package dev.headgate;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.headgate.internal.policy.ActiveRules;
 import java.io.IOException;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;

@@ -2,6 +2,8 @@ package dev.headgate;
 
 import dev.headgate.internal.concurrent.Futures;
 import dev.headgate.internal.model.Units;
+import dev.headgate.internal.permit.DecidedPermit;
+import dev.headgate.internal.policy.Charge;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;

@@ -3,6 +3,7 @@ package dev.headgate;
 import dev.headgate.LimiterListener.AttemptReport.Kind;
 import dev.headgate.internal.concurrent.Futures;
 import dev.headgate.internal.concurrent.Ticker;
+import dev.headgate.internal.permit.DecidedPermit;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.OptionalInt;

@@ -3,6 +3,12 @@ package dev.headgate;
 import static dev.headgate.internal.api.Bridge.API;
 
 import dev.headgate.internal.api.CallPart;
+import dev.headgate.internal.permit.DecidedPermit;
+import dev.headgate.internal.policy.Charge;
+import dev.headgate.internal.policy.CompiledPolicy;
+import dev.headgate.internal.policy.CompiledRules;
+import dev.headgate.internal.policy.ResolvedCall;
+import dev.headgate.internal.policy.SlotIds;
 import dev.headgate.internal.store.Step;
 import dev.headgate.internal.text.WaitText;
 import java.time.Duration;

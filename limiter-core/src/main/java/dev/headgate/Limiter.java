@@ -3,7 +3,7 @@ package dev.headgate;
 import static java.util.Objects.requireNonNull;
 
 import dev.headgate.internal.api.CallPart;
-import dev.headgate.internal.watch.Console;
+import dev.headgate.internal.observe.Console;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;

@@ -10,6 +10,7 @@ import dev.headgate.internal.config.RulesSource;
 import dev.headgate.internal.config.YamlValue;
 import dev.headgate.internal.model.Source;
 import dev.headgate.internal.model.TimeSpans;
+import dev.headgate.internal.policy.PlanLookup;
 import dev.headgate.internal.text.Spelling;
 import java.net.URL;
 import java.nio.file.Path;

@@ -1,6 +1,7 @@
 package dev.headgate;
 
 import dev.headgate.internal.config.RulesSource;
+import dev.headgate.internal.policy.PlanLookup;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;

@@ -1,5 +1,6 @@
 package dev.headgate;
 
+import dev.headgate.internal.policy.Charge;
 import dev.headgate.internal.store.Meter;
 import dev.headgate.internal.store.Outcome;
 import dev.headgate.internal.store.Reading;

@@ -1,6 +1,7 @@
 package dev.headgate;
 
 import dev.headgate.internal.adapter.CallScope;
+import dev.headgate.internal.permit.DecidedPermit;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;

@@ -2,6 +2,8 @@ package dev.headgate;
 
 import dev.headgate.internal.concurrent.Futures;
 import dev.headgate.internal.concurrent.Ticker;
+import dev.headgate.internal.permit.DecidedPermit;
+import dev.headgate.internal.policy.Charge;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;

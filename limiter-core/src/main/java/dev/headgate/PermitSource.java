@@ -1,5 +1,6 @@
 package dev.headgate;
 
+import dev.headgate.internal.policy.ResolvedCall;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;

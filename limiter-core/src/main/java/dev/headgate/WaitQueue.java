@@ -1,6 +1,9 @@
 package dev.headgate;
 
 import dev.headgate.internal.concurrent.Ticker;
+import dev.headgate.internal.permit.DecidedPermit;
+import dev.headgate.internal.policy.Charge;
+import dev.headgate.internal.policy.ResolvedCall;
 import dev.headgate.internal.store.Outcome;
 import dev.headgate.internal.store.Reading;
 import java.util.ArrayList;

@@ -2,6 +2,10 @@ package dev.headgate;
 
 import dev.headgate.internal.concurrent.Futures;
 import dev.headgate.internal.concurrent.Ticker;
+import dev.headgate.internal.permit.DecidedPermit;
+import dev.headgate.internal.permit.PermitIssuer;
+import dev.headgate.internal.policy.Charge;
+import dev.headgate.internal.policy.ResolvedCall;
 import dev.headgate.internal.store.Outcome;
 import dev.headgate.internal.store.Reading;
 import java.util.ArrayList;

@@ -1,6 +1,8 @@
 package dev.headgate;
 
 import dev.headgate.internal.concurrent.Ticker;
+import dev.headgate.internal.policy.Charge;
+import dev.headgate.internal.policy.ResolvedCall;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 

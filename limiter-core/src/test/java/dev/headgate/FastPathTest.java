@@ -3,6 +3,7 @@ package dev.headgate;
 import static dev.headgate.internal.api.Bridge.API;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.headgate.internal.permit.DecidedPermit;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;

@@ -49,7 +49,7 @@ public final class Nodes implements AutoCloseable {
     @Target(ElementType.METHOD)
     @ParameterizedTest(name = "{0}")
     @ArgumentsSource(Provider.class)
-    @interface OnRedis {}
+    public @interface OnRedis {}
 
     @Retention(RetentionPolicy.RUNTIME)
     @Target(ElementType.METHOD)
@@ -74,8 +74,8 @@ public final class Nodes implements AutoCloseable {
         }
     }
 
-    final ManualTimeSource time = new ManualTimeSource(Instant.parse("2027-01-01T00:00:00Z"));
-    final RedisServer redis;
+    public final ManualTimeSource time = new ManualTimeSource(Instant.parse("2027-01-01T00:00:00Z"));
+    public final RedisServer redis;
     private final String prefix = UUID.randomUUID().toString();
     private final List<Limiter> started = new ArrayList<>();
     private final List<Path> files = new ArrayList<>();
@@ -92,7 +92,7 @@ public final class Nodes implements AutoCloseable {
                 : builder.redisUrl(redis.url()).redisPrefix(prefix).redisTimeout(Duration.ofSeconds(20));
     }
 
-    LimiterBuilder builder(String rules) {
+    public LimiterBuilder builder(String rules) {
         try {
             Path file = Files.createTempFile("headgate", ".yaml");
             files.add(file);
@@ -102,7 +102,7 @@ public final class Nodes implements AutoCloseable {
         }
     }
 
-    Limiter start(String rules) {
+    public Limiter start(String rules) {
         return start(builder(rules));
     }
 
@@ -112,7 +112,7 @@ public final class Nodes implements AutoCloseable {
         return limiter;
     }
 
-    void advanceTo(String instant) {
+    public void advanceTo(String instant) {
         time.advance(Duration.between(time.instant(), Instant.parse(instant)));
     }
 
@@ -127,7 +127,7 @@ public final class Nodes implements AutoCloseable {
         return granted;
     }
 
-    static Map<String, Long> used(Limiter limiter, Call call) {
+    public static Map<String, Long> used(Limiter limiter, Call call) {
         return limiter.usage(call).stream().collect(toMap(Usage::name, Usage::used));
     }
 
@@ -147,7 +147,7 @@ public final class Nodes implements AutoCloseable {
     }
 
     /** Runs the work on so many threads, which start together. */
-    static <T> List<T> atOnce(int threads, IntFunction<T> work) throws Exception {
+    public static <T> List<T> atOnce(int threads, IntFunction<T> work) throws Exception {
         ExecutorService pool = Executors.newFixedThreadPool(threads);
         CyclicBarrier start = new CyclicBarrier(threads);
         try {

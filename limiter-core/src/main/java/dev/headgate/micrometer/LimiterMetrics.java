@@ -1,7 +1,7 @@
 package dev.headgate.micrometer;
 
 import dev.headgate.Limiter;
-import dev.headgate.internal.watch.Console;
+import dev.headgate.internal.observe.Console;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tag;
 import io.micrometer.core.instrument.Tags;

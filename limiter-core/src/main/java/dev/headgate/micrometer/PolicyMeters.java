@@ -1,8 +1,8 @@
 package dev.headgate.micrometer;
 
 import dev.headgate.LimiterListener.AttemptReport;
-import dev.headgate.internal.watch.Console;
-import dev.headgate.internal.watch.Observer.Result;
+import dev.headgate.internal.observe.Console;
+import dev.headgate.internal.observe.Observer.Result;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Timer;
 import java.util.EnumMap;

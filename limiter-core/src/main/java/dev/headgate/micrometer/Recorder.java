@@ -1,9 +1,9 @@
 package dev.headgate.micrometer;
 
 import dev.headgate.Limiter;
-import dev.headgate.internal.watch.Account;
-import dev.headgate.internal.watch.Console;
-import dev.headgate.internal.watch.Observer;
+import dev.headgate.internal.observe.Account;
+import dev.headgate.internal.observe.Console;
+import dev.headgate.internal.observe.Observer;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Timer;
 import java.time.Duration;

@@ -1,9 +1,9 @@
 package dev.headgate.servlet;
 
 import dev.headgate.Cost;
+import dev.headgate.internal.observe.Account;
+import dev.headgate.internal.observe.Console;
 import dev.headgate.internal.text.JsonText;
-import dev.headgate.internal.watch.Account;
-import dev.headgate.internal.watch.Console;
 import jakarta.servlet.http.HttpServletRequest;
 import java.math.BigDecimal;
 import java.time.Instant;

@@ -3,7 +3,7 @@ package dev.headgate.servlet;
 import dev.headgate.Limit;
 import dev.headgate.Limiter;
 import dev.headgate.Policy;
-import dev.headgate.internal.watch.Console;
+import dev.headgate.internal.observe.Console;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;

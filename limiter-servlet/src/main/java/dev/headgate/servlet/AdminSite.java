@@ -1,7 +1,7 @@
 package dev.headgate.servlet;
 
 import dev.headgate.Limiter;
-import dev.headgate.internal.watch.Console;
+import dev.headgate.internal.observe.Console;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import jakarta.servlet.http.MappingMatch;

@@ -1,6 +1,6 @@
 package dev.headgate.servlet;
 
-import dev.headgate.internal.watch.Account;
+import dev.headgate.internal.observe.Account;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;

@@ -1,7 +1,7 @@
 package dev.headgate.servlet;
 
-import dev.headgate.internal.watch.Account;
-import dev.headgate.internal.watch.Observer;
+import dev.headgate.internal.observe.Account;
+import dev.headgate.internal.observe.Observer;
 import java.math.BigDecimal;
 import java.util.Locale;
 import java.util.Map;

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.headgate.Limiter;
 import dev.headgate.Policy;
-import dev.headgate.internal.watch.Console;
+import dev.headgate.internal.observe.Console;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

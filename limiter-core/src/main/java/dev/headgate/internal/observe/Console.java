@@ -1,0 +1,74 @@
+package dev.headgate.internal.observe;
+
+import dev.headgate.Caller;
+import dev.headgate.Limiter;
+import dev.headgate.Policy;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** An operator's view of one limiter. Every figure is this node's. Nothing is recorded until an observer is attached. */
+public abstract class Console {
+    private static volatile @Nullable Function<Limiter, Console> finder;
+
+    /**
+     * The state of the store.
+     *
+     * @param shared whether the counters are in Redis
+     * @param outage why the breaker is open, or null if it is closed
+     * @param keys the counters that this JVM holds, or knows something about
+     * @param evicted how many were forgotten for want of room while in use, which gave their callers fresh quota
+     */
+    public record Storage(boolean shared, @Nullable String outage, long keys, long evicted) {}
+
+    /** Called by {@link Limiter} as it is loaded, which keeps the way here out of its public methods. */
+    public static void findWith(Function<Limiter, Console> way) {
+        finder = way;
+    }
+
+    public static Console of(Limiter limiter) {
+        return Objects.requireNonNull(finder).apply(Objects.requireNonNull(limiter, "limiter"));
+    }
+
+    /** Attaching an observer twice is attaching it once. */
+    public abstract void attach(Observer observer);
+
+    public abstract void detach(Observer observer);
+
+    /** On the limiter's time source. */
+    public abstract long epochMicros();
+
+    public abstract Storage storage();
+
+    /** Why the rules file as it now stands is not in force, or null if it is. */
+    public abstract @Nullable String reloadError();
+
+    public abstract Instant rulesLoadedAt();
+
+    /** By policy, the calls that hold a slot under a limit on concurrent calls. */
+    public abstract Map<String, Integer> inFlight();
+
+    /** By policy, the calls in a queue. */
+    public abstract Map<String, Integer> queued();
+
+    /** By policy, the attempts at a gate that are running. */
+    public abstract Map<String, Integer> attempting();
+
+    /** All that can identify a caller under a policy, in the order in which it is tried. */
+    public abstract List<String> sources(Policy policy);
+
+    /** The account that a call by this caller would be charged to. */
+    public abstract Account account(String policy, Caller caller);
+
+    /**
+     * The account of a key as an operator types it, with " + " between the values of a source that joins several.
+     *
+     * @param source one of the policy's {@link #sources}, or null for the first
+     * @param plan one of the policy's plans, or null for the one that it finds from the key alone
+     * @throws IllegalArgumentException if the policy, source or plan is unknown
+     */
+    public abstract Account account(String policy, @Nullable String source, String key, @Nullable String plan);
+}

@@ -1,0 +1,169 @@
+package dev.headgate.internal.observe;
+
+import dev.headgate.Policy;
+import dev.headgate.internal.concurrent.LogThrottle;
+import dev.headgate.internal.model.Identity;
+import dev.headgate.internal.observe.Observer.Reply;
+import dev.headgate.internal.observe.Observer.Result;
+import dev.headgate.internal.observe.Observer.Tier;
+import dev.headgate.internal.policy.Charge;
+import dev.headgate.internal.policy.CompiledLimit;
+import dev.headgate.internal.policy.LimitCompiler;
+import dev.headgate.internal.store.Outcome;
+import dev.headgate.internal.store.Store;
+import dev.headgate.internal.store.StoreListener;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Tells metrics and the admin page what the limiter does. While none is attached, a call pays one look at a field.
+ *
+ * <p>A call is reported once, when it has its permit, however often the store was asked while it waited.
+ */
+public final class Observers implements StoreListener {
+    private static final Logger LOG = LoggerFactory.getLogger(Observers.class);
+
+    private final AccountFactory accounts;
+    private final Store store;
+
+    private final Set<Observer> attached = new LinkedHashSet<>();
+    private final LogThrottle faults = new LogThrottle();
+    private volatile Observer @Nullable [] all;
+
+    public Observers(AccountFactory accounts, Store store) {
+        this.accounts = accounts;
+        this.store = store;
+    }
+
+    public synchronized void attach(Observer observer) {
+        attached.add(observer);
+        publish();
+    }
+
+    public synchronized void detach(Observer observer) {
+        attached.remove(observer);
+        publish();
+    }
+
+    private void publish() {
+        all = attached.isEmpty() ? null : attached.toArray(Observer[]::new);
+        store.listen(attached.isEmpty() ? null : this);
+    }
+
+    public boolean any() {
+        return all != null;
+    }
+
+    public void tell(Consumer<? super Observer> event) {
+        Observer[] observers = all;
+        for (int i = 0; observers != null && i < observers.length; i++) {
+            try {
+                event.accept(observers[i]);
+            } catch (RuntimeException e) {
+                if (faults.isDue()) {
+                    LOG.warn("An event could not be recorded", e);
+                }
+            }
+        }
+    }
+
+    /** Reports a call that took the fast path. */
+    public void decided(CompiledLimit limit, Identity who, boolean granted) {
+        Account account = accounts.of(limit.policy(), who, List.of(limit));
+        report(account, granted ? Result.GRANTED : Result.REFUSED, granted ? null : limit.name());
+    }
+
+    /**
+     * Reports a call to each of its policies and callers.
+     *
+     * @param answered the charges that the outcome is about. A queue that refuses a call answers only for its own.
+     */
+    public void decided(List<Charge> charges, List<Charge> answered, Outcome outcome) {
+        for (int i = 0; any() && i < charges.size(); i++) {
+            if (isFirstOfHolder(charges, i)) {
+                decided(charges, charges.get(i), answered, outcome);
+            }
+        }
+    }
+
+    private static boolean isFirstOfHolder(List<Charge> charges, int index) {
+        for (int i = 0; i < index; i++) {
+            if (charges.get(i).sharesHolderWith(charges.get(index))) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private void decided(List<Charge> charges, Charge first, List<Charge> answered, Outcome outcome) {
+        Policy policy = first.limit().policy();
+        CompiledLimit refuser = outcome.applied() ? null : refuser(answered, outcome, first);
+        Result result;
+        if (outcome.applied()) {
+            result = Result.GRANTED;
+        } else if (refuser == null && refuser(answered, outcome, null) != null) {
+            return;
+        } else if (policy.mode() == Policy.Mode.SHADOW) {
+            result = Result.SHADOW_REFUSED;
+        } else if (refuser != null) {
+            result = Result.REFUSED;
+        } else if (!outcome.degraded() || policy.onOutage() == Policy.OnOutage.DENY) {
+            result = Result.UNAVAILABLE;
+        } else {
+            return;
+        }
+        List<CompiledLimit> limits = new ArrayList<>(charges.size());
+        for (Charge charge : charges) {
+            if (charge.sharesHolderWith(first) && !LimitCompiler.isPause(charge.limit())) {
+                limits.add(charge.limit());
+            }
+        }
+        String refusedBy =
+                refuser == null ? null : LimitCompiler.isPause(refuser) ? policy.name() + " (paused)" : refuser.name();
+        report(accounts.of(policy, first.who(), limits), result, refusedBy);
+    }
+
+    /** The limit that refused for longest: among those of one charge's holder, or among all. */
+    private static @Nullable CompiledLimit refuser(List<Charge> answered, Outcome outcome, @Nullable Charge of) {
+        CompiledLimit refuser = null;
+        long longest = 0;
+        for (int i = 0; i < answered.size(); i++) {
+            Charge charge = answered.get(i);
+            if (outcome.readings().get(i).waitMicros() > longest && (of == null || charge.sharesHolderWith(of))) {
+                longest = outcome.readings().get(i).waitMicros();
+                refuser = charge.limit();
+            }
+        }
+        return refuser;
+    }
+
+    private void report(Account account, Result result, @Nullable String refusedBy) {
+        tell(observer -> observer.decided(account, result, refusedBy));
+    }
+
+    /** Reports how long a call that was prepared to wait took to get its answer, or to give up. */
+    public void waited(List<Charge> charges, long micros) {
+        charges.stream()
+                .map(charge -> charge.limit().policy().name())
+                .distinct()
+                .forEach(policy -> tell(observer -> observer.waited(policy, micros)));
+    }
+
+    @Override
+    public void answered(boolean askedRedis, boolean degraded) {
+        Tier tier = degraded ? Tier.FALLBACK : askedRedis ? Tier.REDIS : Tier.LOCAL;
+        tell(observer -> observer.answered(tier));
+    }
+
+    @Override
+    public void exchanged(boolean answered, boolean timedOut, long micros) {
+        Reply reply = answered ? Reply.OK : timedOut ? Reply.TIMEOUT : Reply.ERROR;
+        tell(observer -> observer.calledRedis(reply, micros));
+    }
+}

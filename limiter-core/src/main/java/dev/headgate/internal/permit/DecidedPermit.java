@@ -1,0 +1,137 @@
+package dev.headgate.internal.permit;
+
+import dev.headgate.Cost;
+import dev.headgate.Permit;
+import dev.headgate.Usage;
+import dev.headgate.internal.policy.Charge;
+import dev.headgate.internal.store.Outcome;
+import dev.headgate.internal.store.Reading;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+
+/** A store's answer to a call's charges, read as a permit that has nothing to give back. */
+public class DecidedPermit implements Permit {
+    public static final DecidedPermit UNLIMITED = new DecidedPermit(List.of(), new Outcome(true, false, List.of()));
+    public static final DecidedPermit UNAVAILABLE = new DecidedPermit(List.of(), new Outcome(false, false, List.of()));
+
+    /** Nobody knows when Redis will be back, so a call that is denied for want of it is told to look again soon. */
+    private static final long OUTAGE_RETRY_MICROS = 1_000_000;
+
+    private final List<Charge> charges;
+    private final Outcome outcome;
+
+    public DecidedPermit(List<Charge> charges, Outcome outcome) {
+        this.charges = charges;
+        this.outcome = outcome;
+    }
+
+    public final List<Charge> charges() {
+        return charges;
+    }
+
+    public final Outcome outcome() {
+        return outcome;
+    }
+
+    @Override
+    public boolean granted() {
+        return outcome.applied();
+    }
+
+    @Override
+    public long remaining() {
+        int tightest = tightestIndex();
+        return tightest < 0 ? Long.MAX_VALUE : Math.max(0, reading(tightest).free());
+    }
+
+    @Override
+    public Optional<Duration> retryAfter() {
+        long wait = waitMicros();
+        return wait == 0 || wait == Reading.NEVER
+                ? Optional.empty()
+                : Optional.of(Duration.of(wait, ChronoUnit.MICROS));
+    }
+
+    long waitMicros() {
+        long wait = 0;
+        for (Reading reading : outcome.readings()) {
+            wait = Math.max(wait, reading.waitMicros());
+        }
+        return wait == 0 && !granted() ? OUTAGE_RETRY_MICROS : wait;
+    }
+
+    @Override
+    public List<Usage> limits() {
+        List<Usage> limits = new ArrayList<>(charges.size());
+        for (int i = 0; i < charges.size(); i++) {
+            if (reading(i).known()) {
+                limits.add(usage(i));
+            }
+        }
+        return Collections.unmodifiableList(limits);
+    }
+
+    @Override
+    public Optional<Usage> tightest() {
+        int tightest = tightestIndex();
+        return tightest < 0 ? Optional.empty() : Optional.of(usage(tightest));
+    }
+
+    private int tightestIndex() {
+        int tightest = -1;
+        for (int i = 0; i < charges.size(); i++) {
+            if (reading(i).known() && (tightest < 0 || isTighter(i, tightest))) {
+                tightest = i;
+            }
+        }
+        return tightest;
+    }
+
+    private boolean isTighter(int one, int other) {
+        if (reading(one).waitMicros() != reading(other).waitMicros()) {
+            return reading(one).waitMicros() > reading(other).waitMicros();
+        }
+        if (callsLeft(one) != callsLeft(other)) {
+            return callsLeft(one) < callsLeft(other);
+        }
+        return reading(one).wholeInMicros() > reading(other).wholeInMicros();
+    }
+
+    private long callsLeft(int index) {
+        return reading(index).callsLeft(charges.get(index).step().amount());
+    }
+
+    public Reading reading(int index) {
+        return outcome.readings().get(index);
+    }
+
+    private Usage usage(int index) {
+        return charges.get(index).usage(reading(index));
+    }
+
+    @Override
+    public boolean degraded() {
+        return outcome.degraded();
+    }
+
+    @Override
+    public void settle(Cost actual) {}
+
+    @Override
+    public void refund() {}
+
+    @Override
+    public void finish(int status) {}
+
+    @Override
+    public void close() {}
+
+    @Override
+    public String toString() {
+        return (granted() ? "granted" : "refused") + (degraded() ? " without Redis " : " ") + limits();
+    }
+}

@@ -1,0 +1,153 @@
+package dev.headgate.internal.permit;
+
+import dev.headgate.internal.concurrent.Futures;
+import dev.headgate.internal.concurrent.LogThrottle;
+import dev.headgate.internal.concurrent.Ticker;
+import dev.headgate.internal.policy.Charge;
+import dev.headgate.internal.store.Outcome;
+import dev.headgate.internal.store.Reading;
+import dev.headgate.internal.store.Step;
+import dev.headgate.internal.store.Step.Receipt;
+import java.lang.ref.WeakReference;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The slots that this node's calls hold. Each is renewed three times in its life until its permit is closed, so only a
+ * dead node's slots expire. Those of a permit that was dropped without being closed are freed once it is collected.
+ */
+final class HeldSlots {
+    private static final Logger LOG = LoggerFactory.getLogger(HeldSlots.class);
+
+    private final Function<List<Charge>, CompletableFuture<Outcome>> store;
+    private final Ticker ticker;
+    private final Set<Renewal> renewals = ConcurrentHashMap.newKeySet();
+    private final LogThrottle leaks = new LogThrottle();
+
+    HeldSlots(Function<List<Charge>, CompletableFuture<Outcome>> store, Ticker ticker) {
+        this.store = store;
+        this.ticker = ticker;
+    }
+
+    /** Keeps the slots among a granted call's charges for as long as the result is held, or null if there are none. */
+    @Nullable
+    Holding hold(List<Charge> charges, Outcome outcome) {
+        Holding holding = null;
+        for (int i = 0; i < charges.size(); i++) {
+            if (charges.get(i).isSlot()) {
+                holding = holding == null ? new Holding() : holding;
+                Renewal renewal =
+                        new Renewal(holding, charges.get(i), outcome.readings().get(i));
+                holding.slots.add(renewal);
+                renewals.add(renewal);
+                renewal.schedule();
+            }
+        }
+        return holding;
+    }
+
+    /** A call that holds several of a policy's slots counts once. */
+    Map<String, Integer> callsByPolicy() {
+        Map<String, Integer> calls = new HashMap<>();
+        Set<Map.Entry<String, Holding>> seen = new HashSet<>();
+        for (Renewal renewal : renewals) {
+            String policy = renewal.charge.limit().policy().name();
+            Holding call = renewal.owner.get();
+            if (call == null || seen.add(Map.entry(policy, call))) {
+                calls.merge(policy, 1, Integer::sum);
+            }
+        }
+        return calls;
+    }
+
+    void close() {
+        renewals.forEach(Renewal::release);
+    }
+
+    /** The slots of one permit. */
+    static final class Holding {
+        private final List<Renewal> slots = new ArrayList<>(1);
+
+        void release() {
+            slots.forEach(Renewal::release);
+        }
+    }
+
+    private final class Renewal {
+        private final WeakReference<Holding> owner;
+        private final Charge charge;
+        private final @Nullable Receipt first;
+        private volatile @Nullable Receipt latest;
+        private volatile Ticker.@Nullable Scheduled timer;
+
+        Renewal(Holding owner, Charge charge, Reading taken) {
+            this.owner = new WeakReference<>(owner);
+            this.charge = charge;
+            this.first = taken.receipt();
+            this.latest = first;
+        }
+
+        void schedule() {
+            timer = ticker.schedule(charge.step().meter().windowMicros() / 3, this::renew);
+        }
+
+        private void renew() {
+            if (!renewals.contains(this)) {
+                return;
+            }
+            if (owner.refersTo(null)) {
+                if (leaks.isDue()) {
+                    LOG.warn(
+                            "A permit for {} was never closed, and kept its slot until now",
+                            charge.limit().name());
+                }
+                release();
+                return;
+            }
+            schedule();
+            Step taken = charge.step();
+            Step renewal = Step.renewSlot(taken.meter(), taken.key(), taken.argument());
+            Futures.onSuccess(store.apply(List.of(charge.with(renewal))), outcome -> {
+                Receipt receipt = outcome.readings().get(0).receipt();
+                latest = receipt != null ? receipt : latest;
+                if (!renewals.contains(this)) {
+                    // The release may have reached the store first, and the renewal has then taken the slot again.
+                    free(receipt);
+                }
+            });
+        }
+
+        void release() {
+            if (!renewals.remove(this)) {
+                return;
+            }
+            Ticker.Scheduled next = timer;
+            if (next != null) {
+                next.cancel();
+            }
+            Receipt last = latest;
+            free(last);
+            // A call that outlasts the start or the end of an outage has its slot in Redis and in the fallback.
+            if (first != null && last != null && first.degraded() != last.degraded()) {
+                free(first);
+            }
+        }
+
+        private void free(@Nullable Receipt receipt) {
+            if (receipt != null) {
+                Step refund = Step.refund(charge.step().meter(), charge.step().key(), 1, receipt);
+                Futures.onSuccess(store.apply(List.of(charge.with(refund))), outcome -> {});
+            }
+        }
+    }
+}

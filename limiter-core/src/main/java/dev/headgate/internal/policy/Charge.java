@@ -1,0 +1,76 @@
+package dev.headgate.internal.policy;
+
+import static dev.headgate.internal.api.Bridge.API;
+
+import dev.headgate.Usage;
+import dev.headgate.internal.model.Identity;
+import dev.headgate.internal.store.Reading;
+import dev.headgate.internal.store.Step;
+import java.util.ArrayList;
+import java.util.List;
+
+/** What a call does to one caller's counter for one limit. */
+public record Charge(CompiledLimit limit, Identity who, Step step) {
+    public static List<Step> steps(List<Charge> charges) {
+        if (charges.size() == 1) {
+            return List.of(charges.get(0).step);
+        }
+        List<Step> steps = new ArrayList<>(charges.size());
+        for (Charge charge : charges) {
+            steps.add(charge.step);
+        }
+        return steps;
+    }
+
+    /** Whose queue a call joins if this charge holds it up. */
+    public record Holder(String policy, int source, String key) {
+        /** Leaves the key out: it may be a secret. */
+        @Override
+        public String toString() {
+            return policy;
+        }
+    }
+
+    public Holder holder() {
+        return new Holder(limit.policy().name(), who.source(), who.key());
+    }
+
+    public boolean sharesHolderWith(Charge other) {
+        return limit.policy().equals(other.limit.policy())
+                && who.source() == other.who.source()
+                && who.key().equals(other.who.key());
+    }
+
+    public Usage usage(Reading reading) {
+        return API.usage(limit, reading, step.amount());
+    }
+
+    public boolean isSlot() {
+        return limit.definition().isConcurrent();
+    }
+
+    /** Something else to do to the same counter. */
+    public Charge with(Step other) {
+        return new Charge(limit, who, other);
+    }
+
+    public boolean sharesCounterWith(Charge other) {
+        return step.meter().id().equals(other.step.meter().id()) && who.key().equals(other.who.key());
+    }
+
+    /** Adds this to a call's charges. A store takes each counter once, so of two charges to one the larger stays. */
+    public void addTo(List<Charge> charges) {
+        for (int i = 0; i < charges.size(); i++) {
+            Step other = charges.get(i).step;
+            if (sharesCounterWith(charges.get(i))) {
+                if (step.amount() > other.amount()
+                        || (step.amount() == other.amount()
+                                && step.meter().capacity() < other.meter().capacity())) {
+                    charges.set(i, this);
+                }
+                return;
+            }
+        }
+        charges.add(this);
+    }
+}

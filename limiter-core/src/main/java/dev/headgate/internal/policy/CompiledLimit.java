@@ -1,0 +1,47 @@
+package dev.headgate.internal.policy;
+
+import static dev.headgate.internal.api.Bridge.API;
+
+import dev.headgate.Limit;
+import dev.headgate.Policy;
+import dev.headgate.internal.api.AppliedLimit;
+import dev.headgate.internal.model.Identity;
+import dev.headgate.internal.store.Meter;
+import dev.headgate.internal.store.Reading;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One limit of one policy under one plan, ready to be charged. Each list has a meter for each of the policy's
+ * {@linkplain KeyExtractor#sources() sources}.
+ *
+ * @param name as in response headers
+ * @param warnAt the use at which to warn, or 0
+ * @param warned limits of one a window, whose permit is the right to raise the warning; empty if there is none
+ * @param refused the same for the alert about a refusal
+ */
+public record CompiledLimit(
+        Policy policy,
+        @Nullable String plan,
+        String name,
+        Limit definition,
+        long warnAt,
+        List<Meter> meters,
+        List<Meter> warned,
+        List<Meter> refused)
+        implements AppliedLimit {
+
+    Meter meter(Identity who) {
+        return meters.get(who.source());
+    }
+
+    /** Whether a response with this status gets its charge back. */
+    public boolean refunds(int status) {
+        return API.unwrap(policy).refunds().test(status);
+    }
+
+    @Override
+    public boolean warnsAt(Reading reading) {
+        return warnAt > 0 && reading.known() && reading.meter().capacity() - reading.free() >= warnAt;
+    }
+}

@@ -1,0 +1,131 @@
+package dev.headgate.internal.policy;
+
+import static dev.headgate.internal.api.Bridge.API;
+
+import dev.headgate.Plan;
+import dev.headgate.Policy;
+import dev.headgate.internal.api.CallPart;
+import dev.headgate.internal.config.Rules;
+import dev.headgate.internal.model.Identity;
+import dev.headgate.internal.model.Quantities;
+import dev.headgate.internal.model.Units;
+import dev.headgate.internal.store.Meter;
+import dev.headgate.internal.store.Step;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One policy as one limiter applies it: it finds whom a call counts, under which limits and at what cost. */
+public final class CompiledPolicy {
+
+    private final Policy policy;
+    private final KeyExtractor keys;
+    private final CostExtractor costs;
+    private final PlanChooser plans;
+    private final CompiledLimit pause;
+    private final @Nullable CompiledLimit fastPathLimit;
+    private volatile @Nullable FastPath fastPath;
+
+    CompiledPolicy(Policy policy, boolean held, Rules rules, SourceExtractor extractor) {
+        this.policy = policy;
+        this.keys = new KeyExtractor(
+                API.unwrap(policy).key(), extractor, rules.http().ipv6Prefix());
+        this.costs = new CostExtractor(API.unwrap(policy).costs(), extractor);
+        LimitCompiler compiler = new LimitCompiler(policy, held, keys.sources(), rules.zone());
+        this.plans = new PlanChooser(policy, keys, extractor, compiler);
+        this.pause = compiler.pause();
+        this.fastPathLimit =
+                suitsFastPath(policy, plans.standard()) ? plans.standard().get(0) : null;
+    }
+
+    /** Whether every call under a policy costs one request on one bucket, never waits and raises no alert. */
+    private static boolean suitsFastPath(Policy policy, List<CompiledLimit> standard) {
+        if (standard.size() != 1
+                || policy.mode() != Policy.Mode.ENFORCE
+                || policy.queue().isPresent()
+                || policy.slowDown().isPresent()
+                || API.unwrap(policy).plans().source() != null
+                || API.unwrap(policy).plans().billingDaySource() != null
+                || !API.unwrap(policy).plans().customers().isEmpty()
+                || !API.unwrap(policy).costs().isEmpty()) {
+            return false;
+        }
+        CompiledLimit limit = standard.get(0);
+        return limit.meters().get(0).kind() == Meter.Kind.BUCKET
+                && limit.definition().unit().equals(Units.REQUESTS)
+                && limit.warned().isEmpty()
+                && limit.refused().isEmpty();
+    }
+
+    public Policy policy() {
+        return policy;
+    }
+
+    public KeyExtractor keys() {
+        return keys;
+    }
+
+    /** The policy's only limit, if it suits a {@link FastPath}. */
+    public @Nullable CompiledLimit fastPathLimit() {
+        return fastPathLimit;
+    }
+
+    /** The fast path, once the engine has made one. It is kept here to save each call a look-up. */
+    public @Nullable FastPath fastPath() {
+        return fastPath;
+    }
+
+    public void keep(FastPath made) {
+        fastPath = made;
+    }
+
+    /** Adds what the call must be charged. */
+    void charge(CallPart part, List<Charge> charges) {
+        Identity who = keys.identify(part);
+        for (CompiledLimit limit : plans.choose(part, who)) {
+            new Charge(limit, who, take(limit, who, part)).addTo(charges);
+        }
+    }
+
+    /** A charge of nothing, which fits only while the caller's gates are not paused. */
+    public Charge pause(CallPart part) {
+        Identity who = keys.identify(part);
+        return new Charge(pause, who, Step.take(pause.meter(who), who.key(), 0, 1));
+    }
+
+    private Step take(CompiledLimit limit, Identity who, CallPart part) {
+        Meter meter = limit.meter(who);
+        if (limit.definition().isConcurrent()) {
+            return Step.takeSlot(meter, who.key(), SlotIds.next());
+        }
+        long cost = costs.read(limit.definition().unit(), part);
+        // A cost that will only be known afterwards passes while anything at all is left.
+        return cost == Quantities.UNSTATED ? Step.take(meter, who.key(), 0, 1) : Step.take(meter, who.key(), cost);
+    }
+
+    /** A look at each of the caller's counters: under their plan and, if asked, under every plan that is listed. */
+    public List<Charge> counters(CallPart part, boolean ofEveryPlan) {
+        Identity who = keys.identify(part);
+        return peeks(who, limits(who, part), ofEveryPlan);
+    }
+
+    public List<CompiledLimit> limits(Identity who, CallPart part) {
+        return plans.choose(part, who);
+    }
+
+    /** The limits of a caller of whom nothing is known but the key and, perhaps, the plan. */
+    public List<CompiledLimit> limits(Identity who, @Nullable Plan plan) {
+        return limits(who, new CallPart(policy.name(), policy, who.key(), CallPart.NOBODY, Quantities.NONE, plan));
+    }
+
+    /** As {@link #counters}, for a caller whose limits are known. */
+    public List<Charge> peeks(Identity who, List<CompiledLimit> own, boolean ofEveryPlan) {
+        List<CompiledLimit> limits = new ArrayList<>(own);
+        if (ofEveryPlan) {
+            limits.addAll(plans.all());
+        }
+        return limits.stream()
+                .map(limit -> new Charge(limit, who, Step.peek(limit.meter(who), who.key())))
+                .toList();
+    }
+}

@@ -1,0 +1,141 @@
+package dev.headgate.internal.policy;
+
+import static dev.headgate.internal.api.Bridge.API;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.headgate.Limit;
+import dev.headgate.Policy;
+import dev.headgate.internal.api.CallPart;
+import dev.headgate.internal.config.Rules;
+import dev.headgate.internal.model.Quantities;
+import dev.headgate.internal.model.Units;
+import dev.headgate.internal.text.Spelling;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.WeakHashMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One version of a limiter's rules, ready to be applied. */
+public final class CompiledRules {
+    private static final Logger LOG = LoggerFactory.getLogger(CompiledRules.class);
+    private static final int MAX_UNHELD_POLICIES = 10_000;
+
+    private final Rules definition;
+    private final SourceExtractor extractor;
+    private final Map<String, CompiledPolicy> held = new HashMap<>();
+    private final Cache<Policy, CompiledPolicy> unheld = Caffeine.newBuilder()
+            .maximumSize(MAX_UNHELD_POLICIES)
+            .executor(Runnable::run)
+            .build();
+
+    /** Every unit that a policy has counted. A rule that is taken away must not make the application's costs throw. */
+    private final Set<String> units;
+
+    /** A request that matched a policy just before a reload must still be charged to that policy's counters. */
+    private final Set<Policy> everHeld;
+
+    public CompiledRules(Rules definition, SourceExtractor extractor) {
+        this(
+                definition,
+                extractor,
+                ConcurrentHashMap.newKeySet(),
+                Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>())));
+    }
+
+    private CompiledRules(Rules definition, SourceExtractor extractor, Set<String> units, Set<Policy> everHeld) {
+        this.definition = definition;
+        this.extractor = extractor;
+        this.units = units;
+        this.everHeld = everHeld;
+        units.add(Units.REQUESTS);
+        everHeld.addAll(definition.policies());
+        definition.policies().forEach(policy -> held.put(policy.name(), compile(policy)));
+        definition.policies().stream()
+                .filter(policy -> !policy.match().isEmpty())
+                .forEach(CompiledRules::warnOfUnpricedUnits);
+    }
+
+    /** "5 attempts/15m" reads like a limit on requests, and would let them all through. */
+    private static void warnOfUnpricedUnits(Policy policy) {
+        policy.limits().values().stream()
+                .map(Limit::unit)
+                .filter(unit -> !unit.equals(Units.REQUESTS) && !unit.equals(Units.TOKENS) && !Units.isMoney(unit))
+                .filter(unit -> !API.unwrap(policy).costs().containsKey(unit))
+                .distinct()
+                .forEach(unit -> LOG.warn(
+                        "The policy {} counts {} and gives them no cost, so a request is charged none unless the"
+                                + " application settles it. To count each request, add \"cost: { {}: 1 }\"",
+                        policy.name(),
+                        unit,
+                        unit));
+    }
+
+    CompiledRules next(Rules changed) {
+        return new CompiledRules(changed, extractor, units, everHeld);
+    }
+
+    private CompiledPolicy compile(Policy policy) {
+        extractor.check(policy);
+        policy.limits().values().forEach(limit -> units.add(limit.unit()));
+        Stream.concat(policy.plans().values().stream(), API.unwrap(policy).plans().customers().values().stream())
+                .flatMap(plan -> plan.limits().values().stream())
+                .forEach(limit -> units.add(limit.unit()));
+        units.addAll(API.unwrap(policy).costs().keySet());
+        return new CompiledPolicy(policy, everHeld.contains(policy), definition, extractor);
+    }
+
+    public Rules definition() {
+        return definition;
+    }
+
+    public CompiledPolicy compiled(String name) {
+        CompiledPolicy compiled = held.get(name);
+        if (compiled == null) {
+            throw new IllegalArgumentException("unknown policy " + Spelling.quote(name)
+                    + (held.isEmpty()
+                            ? "; the limiter has none"
+                            : Spelling.suggest(name, new TreeSet<>(held.keySet()))));
+        }
+        return compiled;
+    }
+
+    public CompiledPolicy compiled(Policy policy) {
+        CompiledPolicy compiled = held.get(policy.name());
+        if (compiled != null && compiled.policy().equals(policy)) {
+            return compiled;
+        }
+        return unheld.get(policy, this::compile);
+    }
+
+    /** As {@link #compiled(Policy)}, but a policy that a reload has replaced gives way to its successor. */
+    public CompiledPolicy inForce(Policy policy) {
+        CompiledPolicy successor = held.get(policy.name());
+        return successor != null && everHeld.contains(policy) ? successor : compiled(policy);
+    }
+
+    public CompiledPolicy compiled(CallPart part) {
+        Policy policy = part.policy();
+        CompiledPolicy compiled = policy == null ? compiled(part.name()) : compiled(policy);
+        checkUnits(part.cost());
+        return compiled;
+    }
+
+    public void checkUnits(Quantities cost) {
+        if (cost.isEmpty()) {
+            return;
+        }
+        for (String unit : cost.units()) {
+            if (!units.contains(unit)) {
+                throw new IllegalArgumentException("no limit counts the unit " + Spelling.quote(unit)
+                        + Spelling.suggest(unit, new TreeSet<>(units)));
+            }
+        }
+    }
+}

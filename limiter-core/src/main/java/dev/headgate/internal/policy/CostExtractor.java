@@ -1,0 +1,71 @@
+package dev.headgate.internal.policy;
+
+import static dev.headgate.internal.api.Bridge.API;
+
+import dev.headgate.Cost;
+import dev.headgate.InvalidCostException;
+import dev.headgate.internal.api.CallPart;
+import dev.headgate.internal.model.CostRule;
+import dev.headgate.internal.model.KeyExpression;
+import dev.headgate.internal.model.Quantities;
+import dev.headgate.internal.model.Units;
+import java.math.BigDecimal;
+import java.util.Map;
+import java.util.regex.Pattern;
+
+/** Finds what one call costs a policy in each unit: what the call says, else what the policy says. */
+final class CostExtractor {
+    private static final Pattern DECIMAL = Pattern.compile("[0-9]{1,20}(?:\\.[0-9]{1,20})?");
+
+    private final Map<String, CostRule> rules;
+    private final SourceExtractor extractor;
+
+    CostExtractor(Map<String, CostRule> rules, SourceExtractor extractor) {
+        this.rules = rules;
+        this.extractor = extractor;
+    }
+
+    /** The stored quantity, or {@link Quantities#UNSTATED} if nobody has said. */
+    long read(String unit, CallPart part) {
+        long stated = part.cost().stored(unit);
+        if (stated != Quantities.UNSTATED) {
+            return stated;
+        }
+        CostRule rule = rules.get(unit);
+        if (rule != null) {
+            KeyExpression source = rule.source();
+            if (source == null) {
+                return rule.stored();
+            }
+            Object value = extractor.first(source, part.caller());
+            if (value != null
+                    && !(value instanceof Cost cost && API.unwrap(cost).stored(unit) == Quantities.UNSTATED)) {
+                return stored(unit, value, source);
+            }
+        }
+        return unit.equals(Units.REQUESTS) ? 1 : Quantities.UNSTATED;
+    }
+
+    private static long stored(String unit, Object value, KeyExpression source) {
+        if (value instanceof Cost cost) {
+            return API.unwrap(cost).stored(unit);
+        }
+        String text = value.toString().strip();
+        if (value instanceof Number || DECIMAL.matcher(text).matches()) {
+            try {
+                return Units.toStored(unit, new BigDecimal(text));
+            } catch (IllegalArgumentException outOfRange) {
+                throw invalid(unit, source);
+            }
+        }
+        throw invalid(unit, source);
+    }
+
+    private static InvalidCostException invalid(String unit, KeyExpression source) {
+        String range = " from 0 to " + Units.toQuantity(unit, Units.MAX_AMOUNT).toPlainString();
+        return API.invalidCost("The cost in " + unit + ", read from " + source + ", must be "
+                + (Units.isMoney(unit)
+                        ? "a number" + range + " with at most six decimals."
+                        : "a whole number" + range + "."));
+    }
+}

@@ -1,0 +1,117 @@
+package dev.headgate.internal.policy;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.headgate.Caller;
+import dev.headgate.internal.api.CallPart;
+import dev.headgate.internal.http.IpAddress;
+import dev.headgate.internal.model.Identity;
+import dev.headgate.internal.model.KeyExpression;
+import dev.headgate.internal.model.Source;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds whom one policy counts. A caller who has none of the key's sources is counted by address, and one with no
+ * address shares a counter with all the others, so leaving something out never escapes a limit.
+ */
+public final class KeyExtractor {
+    private static final KeyExpression FALLBACK = KeyExpression.parse("ip | global");
+
+    private final List<List<Source>> alternatives;
+    private final List<String> sources;
+    private final List<Boolean> open;
+    private final boolean single;
+    private final SourceExtractor extractor;
+    private final int ipv6Prefix;
+    private final boolean globalFirst;
+    private final boolean ipFirst;
+
+    KeyExtractor(KeyExpression key, SourceExtractor extractor, int ipv6Prefix) {
+        this.alternatives = Stream.concat(key.alternatives().stream(), FALLBACK.alternatives().stream())
+                .distinct()
+                .toList();
+        this.sources = alternatives.stream()
+                .map(joined -> joined.stream().map(Source::toString).collect(joining("+")))
+                .toList();
+        this.open = sources.stream().map(Source.BARE::contains).toList();
+        this.single = key.alternatives().size() == 1;
+        this.extractor = extractor;
+        this.ipv6Prefix = ipv6Prefix;
+        this.globalFirst = sources.get(0).equals("global");
+        this.ipFirst = sources.get(0).equals("ip");
+    }
+
+    /** The names of all that can identify a caller, in the order in which they are tried. */
+    public List<String> sources() {
+        return sources;
+    }
+
+    public Identity identify(CallPart part) {
+        String key = part.key();
+        if (key != null) {
+            return identify(key);
+        }
+        for (int i = 0; ; i++) {
+            String value = read(alternatives.get(i), part.caller());
+            if (value != null) {
+                return Identity.of(i, value, open.get(i));
+            }
+        }
+    }
+
+    /** Code may pass anything under a key that has alternatives, as the default has, so it is then taken for a secret. */
+    public Identity identify(String key) {
+        return Identity.of(0, asFirstSource(key), open.get(0) && single);
+    }
+
+    /** A key as an operator types it, for one of the {@link #sources()}, or for the first if that is null. */
+    public Identity typed(@Nullable String source, String key) {
+        int index = source == null ? 0 : sources.indexOf(source);
+        if (index < 0) {
+            throw new IllegalArgumentException("the source must be one of " + String.join(", ", sources));
+        }
+        if (sources.get(index).equals("global")) {
+            return Identity.of(index, "", true);
+        }
+        IpAddress address = sources.get(index).equals("ip") ? IpAddress.parse(key) : null;
+        if (address != null) {
+            return Identity.of(index, address.client(ipv6Prefix), true);
+        }
+        List<String> values = List.of(key.split(" \\+ ", alternatives.get(index).size()));
+        String value = values.size() == 1
+                ? key
+                : values.stream().map(KeyExtractor::framed).collect(joining());
+        return index == 0 ? identify(value) : Identity.of(index, value, open.get(index));
+    }
+
+    /** With each length in front, no two lists of values join to the same text. */
+    private static String framed(String value) {
+        return value.length() + ":" + value;
+    }
+
+    /** A key from code, as the first source would have spelt it. */
+    public String asFirstSource(String key) {
+        if (globalFirst) {
+            return "";
+        }
+        IpAddress address = ipFirst && key.indexOf(':') >= 0 ? IpAddress.parse(key) : null;
+        return address == null ? key : address.client(ipv6Prefix);
+    }
+
+    private @Nullable String read(List<Source> joined, Caller caller) {
+        if (joined.size() == 1) {
+            return extractor.text(joined.get(0), caller);
+        }
+        StringBuilder value = new StringBuilder();
+        for (Source source : joined) {
+            String text = extractor.text(source, caller);
+            if (text == null) {
+                return null;
+            }
+            value.append(framed(text));
+        }
+        return value.toString();
+    }
+}

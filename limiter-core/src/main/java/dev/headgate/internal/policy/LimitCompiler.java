@@ -1,0 +1,160 @@
+package dev.headgate.internal.policy;
+
+import static dev.headgate.internal.api.Bridge.API;
+
+import dev.headgate.Limit;
+import dev.headgate.Plan;
+import dev.headgate.Policy;
+import dev.headgate.internal.api.LimitTable;
+import dev.headgate.internal.model.Units;
+import dev.headgate.internal.model.Window;
+import dev.headgate.internal.store.Meter;
+import java.time.ZoneId;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns one policy's limits into meters.
+ *
+ * <p>The series that it spells names counters in Redis, and is part of their format: {@code policy:limit:shape}, then
+ * {@code :unit} unless that is requests. The shape is the arithmetic and the window, and never the amount.
+ */
+public final class LimitCompiler {
+    private static final Limit PAUSE = Limit.parse("1000/s burst 1");
+
+    private final Policy policy;
+    private final String owner;
+    private final List<String> sources;
+    private final ZoneId zone;
+
+    /** A policy that the limiter does not hold has a mark on its counters that no name can have. */
+    LimitCompiler(Policy policy, boolean held, List<String> sources, ZoneId zone) {
+        this.policy = policy;
+        this.owner = held ? policy.name() : "@" + policy.name();
+        this.sources = sources;
+        this.zone = zone;
+    }
+
+    /** The policy's limits under a plan that has all of its overrides and its billing day. */
+    List<CompiledLimit> of(Plan plan) {
+        List<CompiledLimit> limits = new ArrayList<>();
+        policy.limits().forEach((name, base) -> {
+            Limit override = plan.limits().get(name);
+            if (override != null) {
+                LimitTable.checkOverride(policy.limits(), name, override);
+            }
+            Limit limit = override == null ? base : LimitTable.overriding(override, base);
+            if (!limit.isUnlimited()) {
+                limits.add(compile(name, limit, plan));
+            }
+        });
+        return List.copyOf(limits);
+    }
+
+    /**
+     * What holds a key's gates while its upstream has asked for a pause. A bucket that drains one a millisecond is a
+     * timer on the store's own clock: a pause fills it with its length, and an attempt passes once it is empty.
+     */
+    CompiledLimit pause() {
+        Meter.Builder meter = Meter.of(owner + ":!pause", Meter.Kind.BUCKET, PAUSE.amount(), Window.SECOND)
+                .capacity(PAUSE.burst())
+                .exact(true);
+        return new CompiledLimit(policy, null, policy.name(), PAUSE, 0, meters(meter, PAUSE, 1), List.of(), List.of());
+    }
+
+    @SuppressWarnings("ReferenceEquality") // A policy may have an equal limit of its own.
+    public static boolean isPause(CompiledLimit compiled) {
+        return compiled.definition() == PAUSE;
+    }
+
+    private CompiledLimit compile(String name, Limit limit, Plan plan) {
+        String series = owner + ":" + name + ":" + shape(limit);
+        int day = plan.billingDay().orElse(API.unwrap(policy).plans().billingDay());
+        long window = limit.isConcurrent()
+                ? TimeUnit.MICROSECONDS.convert(limit.expiresAfter())
+                : API.unwrap(limit).window().micros();
+        Meter.Builder meter = Meter.of(series, kind(limit), limit.amount(), window)
+                .capacity(limit.burst())
+                .exact(limit.isExact())
+                .fallback(Meter.Fallback.valueOf(policy.onOutage().name()));
+        boolean warns = API.unwrap(limit).warnAtUsed() > 0;
+        boolean isQuota = !limit.isConcurrent() && window >= Window.HOUR;
+        return new CompiledLimit(
+                policy,
+                plan.name().orElse(null),
+                name.isEmpty() ? policy.name() : policy.name() + "." + name,
+                limit,
+                API.unwrap(limit).warnAtUsed(),
+                meters(meter, limit, day),
+                warns ? once(series + ":!warned", limit, day) : List.of(),
+                warns || isQuota || policy.mode() == Policy.Mode.SHADOW
+                        ? once(series + ":!refused", limit, day)
+                        : List.of());
+    }
+
+    /** One a window, and no more than one a minute. */
+    private List<Meter> once(String series, Limit limit, int day) {
+        long window = API.unwrap(limit).window().micros();
+        boolean aligned = kind(limit) == Meter.Kind.FIXED_WINDOW && window >= Window.MINUTE;
+        Meter.Kind kind = aligned ? Meter.Kind.FIXED_WINDOW : Meter.Kind.BUCKET;
+        return meters(Meter.of(series, kind, 1, Math.max(window, Window.MINUTE)).exact(true), limit, day);
+    }
+
+    private List<Meter> meters(Meter.Builder meter, Limit limit, int day) {
+        ChronoUnit calendar = calendar(limit);
+        if (calendar != null) {
+            meter.calendar(zone, calendar, API.unwrap(limit).window().count(), day);
+        }
+        return sources.stream().map(source -> meter.source(source).build()).toList();
+    }
+
+    private static String shape(Limit limit) {
+        if (limit.isConcurrent()) {
+            return letter(Meter.Kind.SLOTS);
+        }
+        Window window = API.unwrap(limit).window();
+        ChronoUnit calendar = calendar(limit);
+        return letter(kind(limit))
+                + (calendar == null ? length(window.micros()) : window.count() + calendarWord(calendar))
+                + (limit.unit().equals(Units.REQUESTS) ? "" : ":" + limit.unit());
+    }
+
+    private static @Nullable ChronoUnit calendar(Limit limit) {
+        return kind(limit) == Meter.Kind.FIXED_WINDOW
+                ? API.unwrap(limit).window().calendarUnit()
+                : null;
+    }
+
+    private static Meter.Kind kind(Limit limit) {
+        if (limit.isConcurrent()) {
+            return Meter.Kind.SLOTS;
+        }
+        return switch (limit.algorithm()) {
+            case TOKEN_BUCKET, LEAKY_BUCKET -> Meter.Kind.BUCKET;
+            case FIXED_WINDOW -> Meter.Kind.FIXED_WINDOW;
+            case SLIDING_WINDOW -> Meter.Kind.SLIDING_WINDOW;
+            case SLIDING_LOG -> Meter.Kind.SLIDING_LOG;
+        };
+    }
+
+    private static String letter(Meter.Kind kind) {
+        return switch (kind) {
+            case BUCKET -> "b";
+            case FIXED_WINDOW -> "f";
+            case SLIDING_WINDOW -> "w";
+            case SLIDING_LOG -> "l";
+            case SLOTS -> "c";
+        };
+    }
+
+    private static String length(long micros) {
+        return micros % Window.SECOND == 0 ? micros / Window.SECOND + "s" : micros + "us";
+    }
+
+    private static String calendarWord(ChronoUnit unit) {
+        return unit == ChronoUnit.MONTHS ? "mo" : unit == ChronoUnit.WEEKS ? "w" : "d";
+    }
+}

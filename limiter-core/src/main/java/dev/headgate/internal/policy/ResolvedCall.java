@@ -1,0 +1,78 @@
+package dev.headgate.internal.policy;
+
+import dev.headgate.InvalidCostException;
+import dev.headgate.Policy;
+import dev.headgate.internal.api.CallPart;
+import dev.headgate.internal.concurrent.LogThrottle;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A call, with its callers, plans and costs read, so that it no longer needs its request or its thread.
+ *
+ * @param charges of the policies that are enforced, which are made together
+ * @param shadows the charges of each shadow policy, which stand or fall apart from all others
+ */
+public record ResolvedCall(CompiledRules rules, List<Charge> charges, List<List<Charge>> shadows) {
+    private static final Logger LOG = LoggerFactory.getLogger(ResolvedCall.class);
+    private static final LogThrottle SHADOW_FAULTS = new LogThrottle();
+
+    public static ResolvedCall of(CompiledRules rules, List<CallPart> parts) {
+        List<Charge> charges = new ArrayList<>(2);
+        List<List<Charge>> shadows = List.of();
+        for (CallPart part : parts) {
+            CompiledPolicy compiled = rules.compiled(part);
+            if (compiled.policy().mode() == Policy.Mode.ENFORCE) {
+                compiled.charge(part, charges);
+            } else {
+                shadows = withShadow(shadows, compiled, part);
+            }
+        }
+        return new ResolvedCall(rules, charges, shadows);
+    }
+
+    /** Whether a policy has a queue or slows calls down. */
+    public boolean mayWait() {
+        for (Charge charge : charges) {
+            Policy policy = charge.limit().policy();
+            if (policy.queue().isPresent() || policy.slowDown().isPresent()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** The shortest {@code max-wait} among the policies that have a queue, or zero. */
+    public Duration maxWait() {
+        return charges.stream()
+                .flatMap(charge -> charge.limit().policy().queue().stream())
+                .map(Policy.Queue::maxWait)
+                .min(Comparator.naturalOrder())
+                .orElse(Duration.ZERO);
+    }
+
+    private static List<List<Charge>> withShadow(List<List<Charge>> shadows, CompiledPolicy compiled, CallPart part) {
+        List<Charge> charges = new ArrayList<>();
+        try {
+            compiled.charge(part, charges);
+        } catch (RuntimeException e) {
+            if (SHADOW_FAULTS.isDue()) {
+                String cause = e instanceof InvalidCostException
+                        ? e.getMessage()
+                        : e.getClass().getName();
+                LOG.warn("The shadow policy {} would have failed a call: {}", part.name(), cause);
+            }
+            return shadows;
+        }
+        if (charges.isEmpty() || shadows.stream().anyMatch(other -> other.get(0).sharesCounterWith(charges.get(0)))) {
+            return shadows;
+        }
+        List<List<Charge>> more = new ArrayList<>(shadows);
+        more.add(charges);
+        return more;
+    }
+}
