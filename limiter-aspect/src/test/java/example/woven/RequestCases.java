@@ -7,7 +7,7 @@ import dev.headgate.Limiter;
 import dev.headgate.Permit;
 import dev.headgate.Policy;
 import dev.headgate.RateLimited;
-import dev.headgate.internal.adapter.CallScope;
+import dev.headgate.internal.annotation.CallScope;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;

@@ -2,7 +2,8 @@ package dev.headgate;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.headgate.internal.policy.ActiveRules;
+import dev.headgate.internal.gate.GateCalls;
+import dev.headgate.internal.gate.GateOptions;
 import java.io.IOException;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -33,21 +34,19 @@ import org.jspecify.annotations.Nullable;
  * <p>A gate is an immutable description of a call, and cheap to make. All state is in the limiter.
  */
 public final class Gate {
-    private final ActiveRules rules;
-    private final GateContext context;
+    private final GateCalls calls;
     private final Call call;
     private final GateOptions options;
 
-    Gate(ActiveRules rules, GateContext context, Call call, GateOptions options) {
-        this.rules = rules;
-        this.context = context;
+    Gate(GateCalls calls, Call call, GateOptions options) {
+        this.calls = calls;
         this.call = call;
         this.options = options;
     }
 
     /** This gate, with each attempt charged this cost. See {@link Call#withCost}. */
     public Gate withCost(Cost cost) {
-        return new Gate(rules, context, call.withCost(cost), options);
+        return new Gate(calls, call.withCost(cost), options);
     }
 
     /** This gate, with each attempt waiting this long at most in place of the policies' {@code max-wait}. It may be 0. */
@@ -55,16 +54,13 @@ public final class Gate {
         if (maxWait.isNegative()) {
             throw new IllegalArgumentException("the longest wait cannot be negative: " + maxWait);
         }
-        return new Gate(rules, context, call, new GateOptions(maxWait, options.retry(), options.rule()));
+        return new Gate(calls, call, new GateOptions(maxWait, options.retry(), options.rule()));
     }
 
     /** This gate, with these settings in place of the policy's {@code retry}. */
     public Gate withRetry(Retry retry) {
         return new Gate(
-                rules,
-                context,
-                call,
-                new GateOptions(options.maxWait(), requireNonNull(retry, "retry"), options.rule()));
+                calls, call, new GateOptions(options.maxWait(), requireNonNull(retry, "retry"), options.rule()));
     }
 
     /**
@@ -72,11 +68,7 @@ public final class Gate {
      * rule is not asked about an interrupt, a cancellation, an {@link Error} or a {@link GateBusyException}.
      */
     public Gate retryIf(Predicate<Failure> rule) {
-        return new Gate(
-                rules,
-                context,
-                call,
-                new GateOptions(options.maxWait(), options.retry(), requireNonNull(rule, "rule")));
+        return new Gate(calls, call, new GateOptions(options.maxWait(), options.retry(), requireNonNull(rule, "rule")));
     }
 
     /**
@@ -90,7 +82,7 @@ public final class Gate {
     public <T extends @Nullable Object, X extends Exception> T call(Task<T, X> task)
             throws X, InterruptedException, TimeoutException {
         requireNonNull(task, "task");
-        return BlockingCall.<T, X>run(settings(), task::run);
+        return calls.<T, X>call(call, options, task);
     }
 
     /**
@@ -101,7 +93,7 @@ public final class Gate {
     public <T extends @Nullable Object> CompletableFuture<T> callAsync(
             Function<Attempt, ? extends CompletionStage<T>> task) {
         requireNonNull(task, "task");
-        return GateCall.startAsync(settings(), task::apply);
+        return calls.callAsync(call, options, task);
     }
 
     /**
@@ -115,17 +107,13 @@ public final class Gate {
     public <T extends @Nullable Object> Response<T> send(
             HttpClient client, HttpRequest request, HttpResponse.BodyHandler<T> handler)
             throws IOException, InterruptedException {
-        return new HttpCall<>(client, request, handler).send(settings());
+        return calls.send(call, options, client, request, handler);
     }
 
     /** As {@link #send}, without blocking. Cancelling the result ends the call, and aborts a request that is under way. */
     public <T extends @Nullable Object> CompletableFuture<Response<T>> sendAsync(
             HttpClient client, HttpRequest request, HttpResponse.BodyHandler<T> handler) {
-        return new HttpCall<>(client, request, handler).sendAsync(settings());
-    }
-
-    private GateCallSettings settings() {
-        return new GateCallSettings(context, rules.forCall(), call, options);
+        return calls.sendAsync(call, options, client, request, handler);
     }
 
     /** The policies, without the keys, which may be secrets. */

@@ -2,7 +2,11 @@ package dev.headgate;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.headgate.internal.annotation.InstalledLimiters;
 import dev.headgate.internal.api.CallPart;
+import dev.headgate.internal.engine.Acquirer;
+import dev.headgate.internal.engine.Engine;
+import dev.headgate.internal.gate.GateOptions;
 import dev.headgate.internal.observe.Console;
 import java.time.Duration;
 import java.util.List;
@@ -105,7 +109,7 @@ public final class Limiter implements AutoCloseable {
      */
     public Gate gate(Call call) {
         call.parts().forEach(engine.rules().current()::compiled);
-        return new Gate(engine.rules(), engine.gates(), call, GateOptions.NONE);
+        return new Gate(engine.gates(), call, GateOptions.NONE);
     }
 
     /** Where a caller stands against each of a policy's limits. It charges nothing. */

@@ -8,6 +8,8 @@ import dev.headgate.internal.config.RedisSettings;
 import dev.headgate.internal.config.Rules;
 import dev.headgate.internal.config.RulesSource;
 import dev.headgate.internal.config.YamlValue;
+import dev.headgate.internal.engine.Engine;
+import dev.headgate.internal.engine.LimiterSettings;
 import dev.headgate.internal.model.Source;
 import dev.headgate.internal.model.TimeSpans;
 import dev.headgate.internal.policy.PlanLookup;

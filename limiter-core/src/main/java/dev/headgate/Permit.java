@@ -1,6 +1,6 @@
 package dev.headgate;
 
-import dev.headgate.internal.adapter.CallScope;
+import dev.headgate.internal.annotation.CallScope;
 import dev.headgate.internal.permit.DecidedPermit;
 import java.time.Duration;
 import java.util.List;

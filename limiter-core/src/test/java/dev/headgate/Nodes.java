@@ -80,7 +80,7 @@ public final class Nodes implements AutoCloseable {
     private final List<Limiter> started = new ArrayList<>();
     private final List<Path> files = new ArrayList<>();
 
-    Nodes(RedisServer redis) {
+    public Nodes(RedisServer redis) {
         this.redis = redis;
     }
 

@@ -1,8 +1,9 @@
 package dev.headgate;
 
-import static dev.headgate.Upstream.reply;
+import static dev.headgate.internal.gate.Upstream.reply;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.headgate.internal.gate.Upstream;
 import dev.headgate.testing.Docs;
 import java.io.IOException;
 import java.net.http.HttpClient;

@@ -1,8 +1,8 @@
 package dev.headgate.aspect;
 
 import dev.headgate.Permit;
-import dev.headgate.internal.adapter.CallScope;
-import dev.headgate.internal.adapter.PermitFuture;
+import dev.headgate.internal.annotation.CallScope;
+import dev.headgate.internal.annotation.PermitFuture;
 import java.util.concurrent.CompletionStage;
 import org.aspectj.lang.JoinPoint;
 import org.aspectj.lang.ProceedingJoinPoint;

@@ -1,6 +1,6 @@
 package dev.headgate.aspect;
 
-import dev.headgate.internal.adapter.AnnotatedLimits;
+import dev.headgate.internal.annotation.AnnotatedLimits;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
 import org.aspectj.lang.JoinPoint;

@@ -1,7 +1,7 @@
 package dev.headgate.servlet;
 
 import dev.headgate.Limiter;
-import dev.headgate.internal.adapter.AnnotatedLimits;
+import dev.headgate.internal.annotation.AnnotatedLimits;
 import jakarta.servlet.ServletContext;
 import jakarta.servlet.ServletRegistration;
 import jakarta.servlet.ServletRequest;

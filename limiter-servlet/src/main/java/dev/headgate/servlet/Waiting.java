@@ -2,7 +2,7 @@ package dev.headgate.servlet;
 
 import dev.headgate.Limiter;
 import dev.headgate.Permit;
-import dev.headgate.internal.adapter.RequiredCall;
+import dev.headgate.internal.annotation.RequiredCall;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;

@@ -1,7 +1,7 @@
 package dev.headgate.servlet;
 
-import dev.headgate.internal.adapter.AnnotatedLimits;
-import dev.headgate.internal.adapter.CallScope;
+import dev.headgate.internal.annotation.AnnotatedLimits;
+import dev.headgate.internal.annotation.CallScope;
 import java.lang.reflect.Method;
 import java.util.Arrays;
 

@@ -1,7 +1,7 @@
 package dev.headgate.spring;
 
 import dev.headgate.RateLimited;
-import dev.headgate.internal.adapter.AnnotatedLimits;
+import dev.headgate.internal.annotation.AnnotatedLimits;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Proxy;

@@ -2,8 +2,8 @@ package dev.headgate.spring;
 
 import dev.headgate.Limiter;
 import dev.headgate.Permit;
-import dev.headgate.internal.adapter.CallScope;
-import dev.headgate.internal.adapter.PermitFuture;
+import dev.headgate.internal.annotation.CallScope;
+import dev.headgate.internal.annotation.PermitFuture;
 import java.util.Arrays;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;

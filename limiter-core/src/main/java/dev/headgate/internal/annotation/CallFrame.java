@@ -1,0 +1,167 @@
+package dev.headgate.internal.annotation;
+
+import dev.headgate.Caller;
+import dev.headgate.Limiter;
+import dev.headgate.Permit;
+import dev.headgate.RateLimitExceededException;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One entry in a thread's stack of the requests and limited methods that it is inside.
+ *
+ * <p>Every call pays, except that an override and the first call that it makes to the method it overrides are one
+ * call, so a limit that both declare is charged once. Loops and recursion therefore pay each time. A proxy counts as an override
+ * of the woven method behind it.
+ */
+final class CallFrame {
+    /**
+     * The top frame, in an array of one. An idle thread so holds no class of ours, which would keep an undeployed
+     * application in memory, and a call does not pay for {@link ThreadLocal#remove()}.
+     */
+    private static final ThreadLocal<@Nullable Object[]> TOP = ThreadLocal.withInitial(() -> new Object[1]);
+
+    private static final Caller NOBODY = new Caller() {};
+    private static final Object[] NO_ARGUMENTS = {};
+
+    private final @Nullable CallFrame below;
+    private final @Nullable CallScope scope;
+    private final @Nullable LimitedMethod method;
+    private final @Nullable Object target;
+    private final @Nullable Object[] arguments;
+    private final List<BoundLimit> limits;
+
+    private @Nullable Permit permit;
+    private @Nullable CallFrame override;
+    private boolean calledSuper;
+    private boolean proxy;
+
+    private CallFrame(
+            @Nullable CallFrame below,
+            @Nullable CallScope scope,
+            @Nullable LimitedMethod method,
+            @Nullable Object target,
+            @Nullable Object[] arguments,
+            List<BoundLimit> limits) {
+        this.below = below;
+        this.scope = scope;
+        this.method = method;
+        this.target = target;
+        this.arguments = arguments;
+        this.limits = limits;
+    }
+
+    static CallFrame enter(CallScope scope) {
+        @Nullable Object[] top = TOP.get();
+        CallFrame frame = new CallFrame((CallFrame) top[0], scope, null, null, NO_ARGUMENTS, List.of());
+        top[0] = frame;
+        return frame;
+    }
+
+    void leave() {
+        TOP.get()[0] = below;
+    }
+
+    /** The call is to a proxy if it has the limiter of one, and else to a woven method. */
+    static void begin(
+            AnnotatedLimits annotated,
+            @Nullable Object target,
+            @Nullable Object[] arguments,
+            @Nullable Limiter ofProxy) {
+        @Nullable Object[] top = TOP.get();
+        CallFrame below = (CallFrame) top[0];
+        CallScope scope = below == null ? null : below.scope;
+        Limiter limiter = scope != null ? scope.limiter() : ofProxy != null ? ofProxy : Limiter.current();
+        LimitedMethod method = annotated.method();
+        CallFrame frame = new CallFrame(below, scope, method, target, arguments, annotated.boundTo(limiter));
+        frame.proxy = ofProxy != null;
+        if (below != null && !frame.proxy && below.callsSuper(method, target)) {
+            below.calledSuper = true;
+            frame.override = below;
+        }
+        RequiredCall call = frame.unpaid(method);
+        if (call != null) {
+            frame.permit = frame.acquire(limiter, call);
+        }
+        top[0] = frame;
+    }
+
+    static Permit end() {
+        @Nullable Object[] top = TOP.get();
+        CallFrame frame = (CallFrame) Objects.requireNonNull(top[0], "no call has begun on this thread");
+        top[0] = frame.below;
+        return frame.permit == null ? Permit.unlimited() : frame.permit;
+    }
+
+    static void endWithResponse() {
+        CallFrame frame = (CallFrame) TOP.get()[0];
+        Permit permit = end();
+        if (frame != null && frame.scope != null && frame.permit != null) {
+            frame.scope.keep(permit);
+        } else {
+            permit.close();
+        }
+    }
+
+    /** The permit that paid for the top frame: its own, else its override's, else the request's. */
+    static Permit currentPermit() {
+        CallFrame top = (CallFrame) TOP.get()[0];
+        if (top == null) {
+            throw new IllegalStateException("this thread is not inside a @RateLimited method: either the class is not"
+                    + " woven, or the work has moved to another thread and must take the permit with it");
+        }
+        for (CallFrame frame = top; frame != null; frame = frame.override) {
+            if (frame.permit != null) {
+                return frame.permit;
+            }
+        }
+        return top.scope == null ? Permit.unlimited() : top.scope.permit();
+    }
+
+    private boolean callsSuper(LimitedMethod callee, @Nullable Object calleeTarget) {
+        return !calledSuper
+                && target == calleeTarget
+                && method != null
+                && (method.overrides(callee) || (proxy && method.isSameAs(callee)));
+    }
+
+    private @Nullable RequiredCall unpaid(LimitedMethod called) {
+        Caller request = scope == null ? NOBODY : scope.caller();
+        RequiredCall call = null;
+        for (int i = 0; i < limits.size(); i++) {
+            BoundLimit limit = limits.get(i);
+            if (!paidByOverride(limit) && (scope == null || !scope.covers(limit, called))) {
+                call = RequiredCall.join(call, limit.due(new MethodCaller(request, called, limit, arguments)));
+            }
+        }
+        return call;
+    }
+
+    private boolean paidByOverride(BoundLimit limit) {
+        for (CallFrame frame = override; frame != null; frame = frame.override) {
+            for (BoundLimit paid : frame.limits) {
+                if (paid.countsTheSameAs(frame.arguments, limit, arguments)) {
+                    return true;
+                }
+            }
+        }
+        return false;
+    }
+
+    private Permit acquire(Limiter limiter, RequiredCall call) {
+        Permit permit = call.acquire(limiter);
+        if (scope != null) {
+            try {
+                scope.report(permit);
+            } catch (RuntimeException e) {
+                permit.close();
+                throw e;
+            }
+        }
+        if (!permit.granted()) {
+            throw new RateLimitExceededException(permit);
+        }
+        return permit;
+    }
+}

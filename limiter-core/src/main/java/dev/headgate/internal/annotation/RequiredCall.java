@@ -1,0 +1,59 @@
+package dev.headgate.internal.annotation;
+
+import dev.headgate.Call;
+import dev.headgate.Caller;
+import dev.headgate.Limiter;
+import dev.headgate.Permit;
+import dev.headgate.Policy;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A call that must be granted before a request or a method goes on, and how it may wait.
+ *
+ * @param mayWait whether asking for it can take longer than a decision does
+ * @param maxWait what an annotation puts in place of the policies' {@code max-wait}, if any does
+ */
+public record RequiredCall(
+        Call call, boolean mayWait, @Nullable Duration maxWait) {
+    /** A call that waits as its policy says. */
+    public static RequiredCall to(Policy policy, Caller caller) {
+        return of(Call.to(policy, caller), policy, null);
+    }
+
+    static RequiredCall of(Call call, Policy policy, @Nullable Duration maxWait) {
+        if (policy.mode() == Policy.Mode.SHADOW) {
+            return new RequiredCall(call, false, null);
+        }
+        boolean delays = policy.queue().isPresent() || policy.slowDown().isPresent();
+        return new RequiredCall(call, delays || maxWait != null, maxWait);
+    }
+
+    /** Both as one call, with the shorter wait. Null stands for no call. */
+    public static @Nullable RequiredCall join(@Nullable RequiredCall some, @Nullable RequiredCall more) {
+        if (some == null || more == null) {
+            return some == null ? more : some;
+        }
+        boolean shorter = some.maxWait == null || (more.maxWait != null && more.maxWait.compareTo(some.maxWait) < 0);
+        return new RequiredCall(
+                some.call.and(more.call), some.mayWait || more.mayWait, shorter ? more.maxWait : some.maxWait);
+    }
+
+    /** Waits on this thread. If it is interrupted it stays so, and the call is decided without waiting. */
+    public Permit acquire(Limiter limiter) {
+        if (mayWait) {
+            try {
+                return maxWait == null ? limiter.acquire(call) : limiter.acquire(call, maxWait);
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+            }
+        }
+        return limiter.tryAcquire(call);
+    }
+
+    /** Waits on no thread. */
+    public CompletableFuture<Permit> acquireAsync(Limiter limiter) {
+        return maxWait == null ? limiter.acquireAsync(call) : limiter.acquireAsync(call, maxWait);
+    }
+}

@@ -1,0 +1,169 @@
+package dev.headgate.internal.engine;
+
+import static dev.headgate.internal.api.Bridge.API;
+
+import dev.headgate.ManualTimeSource;
+import dev.headgate.Policy;
+import dev.headgate.internal.alert.Alerts;
+import dev.headgate.internal.alert.Listeners;
+import dev.headgate.internal.concurrent.Clocks;
+import dev.headgate.internal.concurrent.LastingTicker;
+import dev.headgate.internal.concurrent.SystemTicker;
+import dev.headgate.internal.concurrent.Ticker;
+import dev.headgate.internal.concurrent.WorkerPool;
+import dev.headgate.internal.config.Rules;
+import dev.headgate.internal.config.RulesWatcher;
+import dev.headgate.internal.gate.GateCalls;
+import dev.headgate.internal.gate.GateContext;
+import dev.headgate.internal.model.Identity;
+import dev.headgate.internal.observe.Account;
+import dev.headgate.internal.observe.Console;
+import dev.headgate.internal.observe.Observers;
+import dev.headgate.internal.permit.PermitIssuer;
+import dev.headgate.internal.policy.ActiveRules;
+import dev.headgate.internal.policy.CompiledLimit;
+import dev.headgate.internal.policy.CompiledRules;
+import dev.headgate.internal.policy.PlanCache;
+import dev.headgate.internal.policy.SourceExtractor;
+import dev.headgate.internal.queue.WaitQueues;
+import dev.headgate.internal.store.Store;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Executor;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.function.LongSupplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The parts of one limiter, put together and closed in the right order. */
+public final class Engine {
+    private static final Logger LOG = LoggerFactory.getLogger(Engine.class);
+
+    private final SystemTicker timer = new SystemTicker("headgate-timer");
+    private final LastingTicker gateTimer = new LastingTicker(timer);
+    private final SystemTicker fileTimer = new SystemTicker("headgate-rules");
+    private final WorkerPool lookups = new WorkerPool("headgate-plans", 8, 1_000);
+    private final WorkerPool callbacks = new WorkerPool("headgate-callbacks", 8, Integer.MAX_VALUE);
+    private final Map<String, PlanCache> planCaches = new HashMap<>();
+
+    private final Listeners listeners;
+    private final Alerts alerts;
+
+    private final EngineConsole console;
+    private final PermitIssuer issuer;
+    private final WaitQueues waitQueues;
+
+    private final AccountOperations accounts;
+    private final GateContext gates;
+
+    private final ActiveRules rules;
+    private final Acquirer acquirer;
+
+    public Engine(LimiterSettings settings) {
+        Path file = settings.rules().watchedFile();
+        RulesWatcher watcher = file == null ? null : new RulesWatcher(file, settings.rules()::read);
+        Rules first = settings.rules().read();
+        LongSupplier clock = Clocks.of(settings.timeSource());
+        settings.planResolvers()
+                .forEach((name, resolver) -> planCaches.put(name, new PlanCache(name, resolver, lookups, clock)));
+        rules = new ActiveRules(new CompiledRules(first, new SourceExtractor(settings.resolvers(), planCaches)));
+
+        // Redis keeps its own time, so only counters in this JVM can be waited for on a manual clock.
+        boolean shared = Stores.isShared(first.redis(), settings.redissonClient());
+        Ticker ticker = !shared && settings.timeSource() instanceof ManualTimeSource time ? API.unwrap(time) : timer;
+        boolean manual = !ticker.equals(timer);
+        Store store = Stores.open(first, settings.redissonClient(), timer, clock);
+
+        listeners = new Listeners(settings.listeners());
+        alerts = new Alerts(
+                store, clock, listeners, () -> rules.current().definition().webhook());
+        Observers observers = new Observers(this::account, store);
+        issuer = new PermitIssuer(store, alerts, observers, ticker);
+        waitQueues = new WaitQueues(issuer, ticker, shared, first.maxWaiting());
+        issuer.onFreed(waitQueues::wake);
+        accounts = new AccountOperations(issuer);
+        FastPaths fastPaths = new FastPaths(store, issuer, waitQueues, observers);
+        acquirer = new Acquirer(
+                rules, fastPaths, waitQueues, issuer, observers, ticker, manual ? null : callbackExecutor());
+        gates = new GateContext(
+                acquirer,
+                issuer,
+                event -> {
+                    observers.tell(event);
+                    listeners.tell(event);
+                },
+                manual ? ticker : gateTimer,
+                clock,
+                manual ? Runnable::run : callbackExecutor());
+        console = new EngineConsole(rules, this::account, observers, store, issuer, waitQueues, gates, watcher, clock);
+        if (watcher != null) {
+            watcher.start(fileTimer, this::reload);
+        }
+    }
+
+    private Account account(Policy policy, Identity who, List<CompiledLimit> limits) {
+        return new CallerAccount(rules, accounts, policy, who, limits);
+    }
+
+    private void reload(Rules changed) {
+        Rules before = rules.current().definition();
+        rules.replace(changed);
+        console.noteReload();
+        if (!changed.redis().equals(before.redis())
+                || !changed.maxKeys().equals(before.maxKeys())
+                || changed.maxWaiting() != before.maxWaiting()) {
+            LOG.warn("The changes under \"redis\" and \"local\" take effect at the next start");
+        }
+    }
+
+    public ActiveRules rules() {
+        return rules;
+    }
+
+    public Acquirer acquirer() {
+        return acquirer;
+    }
+
+    public AccountOperations accounts() {
+        return accounts;
+    }
+
+    public Console console() {
+        return console;
+    }
+
+    public GateCalls gates() {
+        return new GateCalls(rules, gates);
+    }
+
+    private Executor callbackExecutor() {
+        return task -> {
+            try {
+                callbacks.execute(task);
+            } catch (RejectedExecutionException afterClose) {
+                task.run();
+            }
+        };
+    }
+
+    public void forgetPlan(String key) {
+        planCaches.values().forEach(cache -> cache.forget(key));
+    }
+
+    public void close() {
+        if (rules.close()) {
+            fileTimer.close();
+            gates.close();
+            gateTimer.handOver();
+            waitQueues.close();
+            issuer.close();
+            timer.close();
+            alerts.close();
+            listeners.close();
+            callbacks.finish();
+            lookups.close();
+        }
+    }
+}

@@ -1,0 +1,140 @@
+package dev.headgate.internal.engine;
+
+import static dev.headgate.internal.api.Bridge.API;
+
+import dev.headgate.Call;
+import dev.headgate.Caller;
+import dev.headgate.Plan;
+import dev.headgate.Policy;
+import dev.headgate.internal.api.CallPart;
+import dev.headgate.internal.config.RulesWatcher;
+import dev.headgate.internal.gate.GateContext;
+import dev.headgate.internal.model.Identity;
+import dev.headgate.internal.observe.Account;
+import dev.headgate.internal.observe.AccountFactory;
+import dev.headgate.internal.observe.Console;
+import dev.headgate.internal.observe.Observer;
+import dev.headgate.internal.observe.Observers;
+import dev.headgate.internal.permit.PermitIssuer;
+import dev.headgate.internal.policy.ActiveRules;
+import dev.headgate.internal.policy.CompiledPolicy;
+import dev.headgate.internal.queue.WaitQueues;
+import dev.headgate.internal.store.Store;
+import dev.headgate.internal.store.StoreStatus;
+import dev.headgate.internal.text.Spelling;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Map;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** Opens an engine's parts to metrics and the admin page. */
+final class EngineConsole extends Console {
+    private final ActiveRules rules;
+    private final AccountFactory accounts;
+    private final Observers observers;
+    private final Store store;
+    private final PermitIssuer issuer;
+    private final WaitQueues waitQueues;
+    private final GateContext gates;
+    private final @Nullable RulesWatcher watcher;
+    private final LongSupplier clock;
+    private volatile long loadedMicros;
+
+    EngineConsole(
+            ActiveRules rules,
+            AccountFactory accounts,
+            Observers observers,
+            Store store,
+            PermitIssuer issuer,
+            WaitQueues waitQueues,
+            GateContext gates,
+            @Nullable RulesWatcher watcher,
+            LongSupplier clock) {
+        this.rules = rules;
+        this.accounts = accounts;
+        this.observers = observers;
+        this.store = store;
+        this.issuer = issuer;
+        this.waitQueues = waitQueues;
+        this.gates = gates;
+        this.watcher = watcher;
+        this.clock = clock;
+        this.loadedMicros = clock.getAsLong();
+    }
+
+    void noteReload() {
+        loadedMicros = clock.getAsLong();
+    }
+
+    @Override
+    public void attach(Observer observer) {
+        observers.attach(observer);
+    }
+
+    @Override
+    public void detach(Observer observer) {
+        observers.detach(observer);
+    }
+
+    @Override
+    public long epochMicros() {
+        return clock.getAsLong();
+    }
+
+    @Override
+    public Storage storage() {
+        StoreStatus status = store.status();
+        return new Storage(status.shared(), status.outage(), status.keys(), status.evicted());
+    }
+
+    @Override
+    public @Nullable String reloadError() {
+        return watcher == null ? null : watcher.error();
+    }
+
+    @Override
+    public Instant rulesLoadedAt() {
+        return Instant.EPOCH.plus(loadedMicros, ChronoUnit.MICROS);
+    }
+
+    @Override
+    public Map<String, Integer> inFlight() {
+        return issuer.callsInFlight();
+    }
+
+    @Override
+    public Map<String, Integer> queued() {
+        return waitQueues.lengths();
+    }
+
+    @Override
+    public Map<String, Integer> attempting() {
+        return gates.running();
+    }
+
+    @Override
+    public List<String> sources(Policy policy) {
+        return rules.current().compiled(policy).keys().sources();
+    }
+
+    @Override
+    public Account account(String policy, Caller caller) {
+        CompiledPolicy compiled = rules.forCall().compiled(policy);
+        CallPart part = API.unwrap(Call.to(policy, caller)).get(0);
+        Identity who = compiled.keys().identify(part);
+        return accounts.of(compiled.policy(), who, compiled.limits(who, part));
+    }
+
+    @Override
+    public Account account(String policy, @Nullable String source, String key, @Nullable String plan) {
+        CompiledPolicy compiled = rules.forCall().compiled(policy);
+        if (plan != null && API.unwrap(compiled.policy()).plans().find(plan) == null) {
+            throw new IllegalArgumentException("the policy " + policy + " has no plan " + Spelling.quote(plan)
+                    + Spelling.suggest(plan, compiled.policy().plans().keySet()));
+        }
+        Identity who = compiled.keys().typed(source, key);
+        return accounts.of(compiled.policy(), who, compiled.limits(who, plan == null ? null : Plan.named(plan)));
+    }
+}

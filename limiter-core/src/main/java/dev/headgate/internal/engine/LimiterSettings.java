@@ -1,0 +1,24 @@
+package dev.headgate.internal.engine;
+
+import dev.headgate.Caller;
+import dev.headgate.LimiterListener;
+import dev.headgate.internal.config.RulesSource;
+import dev.headgate.internal.policy.PlanLookup;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that a limiter's builder was told.
+ *
+ * @param redissonClient untyped, so that this class loads without Redisson
+ */
+public record LimiterSettings(
+        RulesSource rules,
+        Map<String, Function<Caller, ? extends @Nullable Object>> resolvers,
+        Map<String, PlanLookup> planResolvers,
+        List<LimiterListener> listeners,
+        @Nullable InstantSource timeSource,
+        @Nullable Object redissonClient) {}

@@ -1,0 +1,96 @@
+package dev.headgate.internal.queue;
+
+import dev.headgate.Policy;
+import dev.headgate.internal.policy.Charge;
+import dev.headgate.internal.store.Meter;
+import dev.headgate.internal.store.Outcome;
+import dev.headgate.internal.store.Reading;
+import dev.headgate.internal.store.Step;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+
+/** The arithmetic of waiting. Times are in microseconds from a reading. */
+final class Pacing {
+    /**
+     * A bucket with no room to spare loses whatever time passes between its turn and the asking: a timer's lateness and a
+     * trip to Redis. Where turns are closer than this, the loss would show, so a waiter books its turn one ahead.
+     */
+    private static final long BOOK_WITHIN_MICROS = 250_000;
+
+    private Pacing() {}
+
+    /** The charges of the waiter at the head of a queue, which books ahead where that helps. */
+    static List<Charge> ahead(List<Charge> charges) {
+        List<Charge> ahead = new ArrayList<>(charges);
+        ahead.replaceAll(charge -> {
+            Step step = charge.step();
+            return books(charge) ? charge.with(Step.take(step.meter(), step.key(), step.amount(), 0)) : charge;
+        });
+        return ahead;
+    }
+
+    private static boolean books(Charge charge) {
+        Meter meter = charge.step().meter();
+        long cost = charge.step().amount();
+        return meter.kind() == Meter.Kind.BUCKET
+                && cost <= meter.capacity()
+                && meter.capacity() < 2 * cost
+                && refill(charge, (double) cost) <= BOOK_WITHIN_MICROS;
+    }
+
+    /** How long a call that was granted ahead must still wait: until its buckets are out of debt. */
+    static long untilBookedTurn(List<Charge> charges, Outcome outcome) {
+        long wait = 0;
+        for (int i = 0; i < charges.size(); i++) {
+            Reading reading = outcome.readings().get(i);
+            if (reading.free() < 0 && books(charges.get(i))) {
+                wait = Math.max(wait, untilFree(charges.get(i), reading, 0));
+            }
+        }
+        return wait;
+    }
+
+    /**
+     * The least time in which {@code total} can be handed out, to this call and those before it. It is exact for a
+     * bucket, and 0 for slots, since nobody knows when a call will end.
+     */
+    static long untilFree(Charge charge, Reading reading, double total) {
+        Meter meter = charge.step().meter();
+        if (!reading.known() || total <= reading.free() || charge.isSlot()) {
+            return 0;
+        }
+        if (meter.kind() == Meter.Kind.BUCKET) {
+            // The reading's time is rounded up, so one less keeps this a lower bound.
+            double spare = Math.max(meter.capacity(), reading.free());
+            return (long) Math.max(0, Math.ceil(reading.wholeInMicros() + refill(charge, total - spare) - 0.999));
+        }
+        double windows = Math.floor((total - Math.max(0, reading.free()) - 1) / Math.max(1, meter.capacity()));
+        return (long) (reading.moreInMicros() + Math.max(0, windows) * meter.windowMicros());
+    }
+
+    private static double refill(Charge charge, double permits) {
+        return permits
+                * charge.step().meter().windowMicros()
+                / Math.max(1, charge.limit().definition().amount());
+    }
+
+    /** How long the policies' {@code slow-down} delays a call that was granted. */
+    static long slowDown(List<Charge> charges, Outcome outcome) {
+        long delay = 0;
+        for (int i = 0; i < charges.size(); i++) {
+            Charge charge = charges.get(i);
+            Policy.SlowDown rule = charge.limit().policy().slowDown().orElse(null);
+            Reading reading = outcome.readings().get(i);
+            if (rule != null && reading.known() && !charge.isSlot()) {
+                long capacity = reading.meter().capacity();
+                long past = capacity - reading.free() - capacity * rule.afterPercent() / 100;
+                double calls =
+                        Math.ceil(past / (double) Math.max(1, charge.step().amount()));
+                double steps = calls * TimeUnit.MICROSECONDS.convert(rule.step());
+                delay = Math.max(delay, (long) Math.min(steps, (double) TimeUnit.MICROSECONDS.convert(rule.max())));
+            }
+        }
+        return delay;
+    }
+}
