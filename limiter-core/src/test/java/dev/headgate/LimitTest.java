@@ -4,7 +4,6 @@ import static dev.headgate.internal.api.Bridge.API;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
-import dev.headgate.internal.api.LimitTable;
 import java.time.Duration;
 import java.time.Period;
 import java.util.List;
@@ -207,8 +206,7 @@ class LimitTest {
             10/s sliding-log      | 2 concurrent         | 2 concurrent
             """)
     void anOverrideInheritsWhatItLeavesUnsaid(String base, String override, String result) {
-        assertThat(LimitTable.overriding(Limit.parse(override), Limit.parse(base)))
-                .isEqualTo(Limit.parse(result));
+        assertThat(overriding(Limit.parse(override), Limit.parse(base))).isEqualTo(Limit.parse(result));
     }
 
     @Test
@@ -217,9 +215,9 @@ class LimitTest {
                 .withWarnAt(80)
                 .withExpiresAfter(Duration.ofSeconds(5))
                 .withExact(true);
-        Limit plan = LimitTable.overriding(Limit.concurrent(10).withExact(false), base);
+        Limit plan = overriding(Limit.concurrent(10).withExact(false), base);
 
-        assertThat(LimitTable.overriding(Limit.concurrent(100).withWarnAt(90), plan))
+        assertThat(overriding(Limit.concurrent(100).withWarnAt(90), plan))
                 .isEqualTo(Limit.concurrent(100).withWarnAt(90).withExpiresAfter(Duration.ofSeconds(5)));
         assertThat(API.unwrap(plan).warnAtUsed()).isEqualTo(8);
     }
@@ -265,5 +263,9 @@ class LimitTest {
             read++;
         }
         assertThat(read).isGreaterThan(200);
+    }
+
+    private static Limit overriding(Limit override, Limit base) {
+        return API.wrap(API.unwrap(override).overriding(API.unwrap(base)));
     }
 }

@@ -1,6 +1,8 @@
 package dev.headgate.servlet;
 
 import dev.headgate.Limiter;
+import dev.headgate.servlet.internal.admin.AdminRouter;
+import dev.headgate.servlet.internal.admin.ServletParameters;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.http.HttpServlet;
 import jakarta.servlet.http.HttpServletRequest;
@@ -27,7 +29,7 @@ public final class AdminServlet extends HttpServlet {
 
     private final transient @Nullable Limiter given;
     private final transient @Nullable String givenToken;
-    private transient volatile @Nullable AdminSite site;
+    private transient volatile @Nullable AdminRouter router;
 
     /** A servlet for the limiter of the application's {@link RateLimitFilter}. */
     public AdminServlet() {
@@ -67,7 +69,7 @@ public final class AdminServlet extends HttpServlet {
             throw parameters.fault("\"token-env\" conflicts with the token given to the constructor");
         }
         String token = variable == null ? givenToken : System.getenv(variable);
-        site = new AdminSite(
+        router = new AdminRouter(
                 parameters.limiter(given),
                 token == null || token.isBlank() ? null : token.strip(),
                 parameters.get(ROLE));
@@ -76,7 +78,7 @@ public final class AdminServlet extends HttpServlet {
     /** Stops watching the limiter, and leaves it open. */
     @Override
     public void destroy() {
-        AdminSite started = site;
+        AdminRouter started = router;
         if (started != null) {
             started.close();
         }
@@ -85,6 +87,6 @@ public final class AdminServlet extends HttpServlet {
     /** Serves the page at the root of the mapping, and the API under {@code api/}. */
     @Override
     protected void service(HttpServletRequest request, HttpServletResponse response) throws IOException {
-        Objects.requireNonNull(site, "the servlet was not initialised").serve(request, response);
+        Objects.requireNonNull(router, "the servlet was not initialised").serve(request, response);
     }
 }

@@ -2,6 +2,8 @@ package dev.headgate.servlet;
 
 import dev.headgate.InvalidCostException;
 import dev.headgate.RateLimitExceededException;
+import dev.headgate.servlet.internal.filter.RequestLimiter;
+import dev.headgate.servlet.internal.response.BufferedResponse;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import jakarta.ws.rs.Priorities;
@@ -64,13 +66,14 @@ public final class JakartaRestFeature implements Feature {
 
         /** The headers go straight to the servlet response. The body is the runtime's to send, after its own filters. */
         Response answer(RuntimeException thrown) {
-            Admission admission = request == null ? null : Admission.of(request);
-            if (request == null || response == null || admission == null) {
+            if (request == null || response == null) {
                 throw thrown;
             }
-            HeldBody held = new HeldBody(response);
+            BufferedResponse held = new BufferedResponse(response);
             try {
-                admission.answers().writeFor(thrown, request, held, admission);
+                if (!RequestLimiter.writeFor(thrown, request, held)) {
+                    throw thrown;
+                }
             } catch (IOException e) {
                 throw new UncheckedIOException(e);
             }

@@ -2,10 +2,9 @@ package dev.headgate.servlet;
 
 import dev.headgate.Limiter;
 import dev.headgate.Permit;
-import dev.headgate.RateLimitExceededException;
 import dev.headgate.RateLimited;
-import dev.headgate.internal.annotation.CallScope;
-import dev.headgate.internal.annotation.RequiredCall;
+import dev.headgate.servlet.internal.admin.ServletParameters;
+import dev.headgate.servlet.internal.filter.RequestLimiter;
 import jakarta.servlet.Filter;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.FilterConfig;
@@ -16,7 +15,6 @@ import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.util.Objects;
-import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -50,9 +48,7 @@ import org.jspecify.annotations.Nullable;
 public final class RateLimitFilter implements Filter {
     private final @Nullable Limiter given;
     private final @Nullable RefusalWriter givenWriter;
-    private final ServletAnnotations annotations = new ServletAnnotations();
-    private volatile @Nullable HttpRules latest;
-    private volatile Waiting waiting = new Waiting(Waiting.Suspend.AUTO, Waiting.DEFAULT_MAX_BLOCKED);
+    private volatile @Nullable RequestLimiter requests;
 
     /** A filter that makes its limiter from its init parameters, and closes it when it is destroyed. */
     public RateLimitFilter() {
@@ -64,14 +60,14 @@ public final class RateLimitFilter implements Filter {
     public RateLimitFilter(Limiter limiter) {
         this.given = Objects.requireNonNull(limiter, "limiter");
         this.givenWriter = null;
-        this.latest = new HttpRules(limiter, null);
+        this.requests = new RequestLimiter(limiter, null);
     }
 
     /** As {@link #RateLimitFilter(Limiter)}, with the application's own body for refusals. */
     public RateLimitFilter(Limiter limiter, RefusalWriter refusalWriter) {
         this.given = Objects.requireNonNull(limiter, "limiter");
         this.givenWriter = Objects.requireNonNull(refusalWriter, "refusalWriter");
-        this.latest = new HttpRules(limiter, refusalWriter);
+        this.requests = new RequestLimiter(limiter, refusalWriter);
     }
 
     /**
@@ -84,8 +80,7 @@ public final class RateLimitFilter implements Filter {
      * permit.
      */
     public static Permit permit(ServletRequest request) {
-        Admission admission = AdmittedRequest.admissionOf(request);
-        return admission == null ? Permit.unlimited() : admission.permit();
+        return RequestLimiter.permitOf(request);
     }
 
     /**
@@ -96,15 +91,10 @@ public final class RateLimitFilter implements Filter {
     @Override
     public void init(FilterConfig config) throws ServletException {
         try {
-            InitParameters parameters = new InitParameters(config);
-            waiting = parameters.waiting();
-            RefusalWriter writer = parameters.refusalWriter(givenWriter);
-            Limiter limiter = parameters.limiter(given);
-            latest = new HttpRules(limiter, writer, parameters.beforeAuthentication());
-            annotations.check(config.getServletContext(), limiter);
-            config.getServletContext().setAttribute(ServletParameters.LIMITER, limiter);
+            RequestLimiter configured = RequestLimiter.configure(config, given, givenWriter);
+            requests = configured;
+            config.getServletContext().setAttribute(ServletParameters.LIMITER, configured.limiter());
         } catch (RuntimeException e) {
-            destroy();
             throw new ServletException("The rate limit filter cannot start: " + e.getMessage(), e);
         }
     }
@@ -112,9 +102,9 @@ public final class RateLimitFilter implements Filter {
     /** Closes the limiter if this filter made it. */
     @Override
     public void destroy() {
-        HttpRules rules = latest;
-        if (given == null && rules != null) {
-            rules.limiter().close();
+        RequestLimiter started = requests;
+        if (given == null && started != null) {
+            started.limiter().close();
         }
     }
 
@@ -123,81 +113,18 @@ public final class RateLimitFilter implements Filter {
     public void doFilter(ServletRequest request, ServletResponse response, FilterChain chain)
             throws IOException, ServletException {
         if (request instanceof HttpServletRequest httpRequest && response instanceof HttpServletResponse httpResponse) {
-            dispatch(httpRequest, httpResponse, chain);
+            started().dispatch(httpRequest, httpResponse, chain);
         } else {
             chain.doFilter(request, response);
         }
     }
 
-    private void dispatch(HttpServletRequest request, HttpServletResponse response, FilterChain chain)
-            throws IOException, ServletException {
-        HttpRules rules = rules();
-        Admission admission = Admission.enter(request, response, rules);
-        boolean threw = true;
-        try {
-            Charges charges = admission.charges();
-            RequiredCall due = charges.due(request, rules, annotations);
-            if (due == null || admit(due, request, response, admission, rules)) {
-                charges.scope().paidWith(admission.permit());
-                try (CallScope.Entry entry = charges.scope().enter()) {
-                    admission.passOn(request, response, chain);
-                }
-            }
-            threw = false;
-        } catch (IOException | ServletException | RuntimeException e) {
-            if (response.isCommitted() || !rules.answers().answer(e, request, response, admission)) {
-                throw e;
-            }
-            threw = false;
-        } finally {
-            admission.leave(request, threw);
-        }
-    }
-
-    /** Whether the request goes on in this dispatch. If not, it has been refused or suspended. */
-    private boolean admit(
-            RequiredCall due,
-            HttpServletRequest request,
-            HttpServletResponse response,
-            Admission admission,
-            HttpRules rules)
-            throws IOException {
-        Permit permit;
-        if (!due.mayWait()) {
-            permit = rules.limiter().tryAcquire(due.call());
-        } else if (waiting.canSuspend(request, response)) {
-            CompletableFuture<Permit> turn = due.acquireAsync(rules.limiter());
-            if (!turn.isDone()) {
-                new Suspension(request, response, admission, rules.answers(), waiting, turn).begin();
-                return false;
-            }
-            permit = turn.join();
-        } else {
-            permit = waiting.block(due, rules.limiter());
-        }
-        if (admission.add(permit).granted()) {
-            if (rules.isBeforeAuthentication()) {
-                admission.paidInAdvance(permit);
-            }
-            return true;
-        }
-        if (response.isCommitted()) {
-            throw new RateLimitExceededException(permit);
-        }
-        rules.answers().refuse(request, response, admission, permit);
-        return false;
-    }
-
-    private HttpRules rules() throws ServletException {
-        HttpRules rules = latest;
-        if (rules == null) {
+    private RequestLimiter started() throws ServletException {
+        RequestLimiter started = requests;
+        if (started == null) {
             throw new ServletException(
                     "The rate limit filter was not initialised; call init(), or pass a Limiter to its constructor");
         }
-        if (rules.isStale()) {
-            rules = rules.reread();
-            latest = rules;
-        }
-        return rules;
+        return started;
     }
 }

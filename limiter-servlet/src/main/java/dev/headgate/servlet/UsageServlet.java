@@ -6,6 +6,11 @@ import dev.headgate.Policy;
 import dev.headgate.Usage;
 import dev.headgate.internal.observe.Account;
 import dev.headgate.internal.observe.Console;
+import dev.headgate.servlet.internal.admin.ServletParameters;
+import dev.headgate.servlet.internal.request.RequestCallers;
+import dev.headgate.servlet.internal.response.JsonObject;
+import dev.headgate.servlet.internal.response.Rejection;
+import dev.headgate.servlet.internal.response.UsageJson;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.http.HttpServlet;
 import jakarta.servlet.http.HttpServletRequest;
@@ -27,13 +32,13 @@ public final class UsageServlet extends HttpServlet {
     private static final long serialVersionUID = 1;
     private static final String POLICIES = "policies";
 
-    private record Setup(Limiter limiter, List<String> policies, Addresses addresses) {
+    private record Setup(Limiter limiter, List<String> policies, RequestCallers callers) {
         static Setup of(Limiter limiter, List<String> policies) {
             if (policies.isEmpty()) {
                 throw new IllegalArgumentException("name the policies whose usage customers may read");
             }
             policies.forEach(limiter::policy);
-            return new Setup(limiter, policies, new Addresses(limiter));
+            return new Setup(limiter, policies, new RequestCallers(limiter));
         }
     }
 
@@ -85,7 +90,7 @@ public final class UsageServlet extends HttpServlet {
     protected void doGet(HttpServletRequest request, HttpServletResponse response) throws IOException {
         Setup ready = Objects.requireNonNull(setup, "the servlet was not initialised");
         try {
-            List<Usage> limits = usage(ready, new WithoutUrl(ready.addresses.callerOf(request)));
+            List<Usage> limits = usage(ready, new WithoutUrl(ready.callers.callerOf(request)));
             new JsonObject().put("limits", UsageJson.of(limits)).send(response, "application/json");
         } catch (Rejection rejection) {
             rejection.send(response);

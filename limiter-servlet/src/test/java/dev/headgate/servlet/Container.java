@@ -8,7 +8,7 @@ import java.util.List;
  * All that the tests know of a servlet container. It listens on loopback, lets through every path that it can, and signs
  * in {@link #USERS} by basic authentication. The POM runs the tests once for each, on a class path of its own.
  */
-interface Container {
+public interface Container {
     /** Tags the tests that run on every container. The others run on Jetty ee10 alone. */
     String EVERY = "every-container";
 

@@ -10,9 +10,9 @@ import java.util.stream.Collectors;
 import org.eclipse.jetty.util.ajax.JSON;
 
 /** A response as it came over the wire. */
-record Reply(int status, List<String> headerLines, String body) {
+public record Reply(int status, List<String> headerLines, String body) {
     /** Reads until the server closes the connection. */
-    static Reply read(Socket socket) throws IOException {
+    public static Reply read(Socket socket) throws IOException {
         String text = new String(socket.getInputStream().readAllBytes(), ISO_8859_1);
         int blank = text.indexOf("\r\n\r\n");
         List<String> head = text.substring(0, blank).lines().toList();
@@ -23,7 +23,7 @@ record Reply(int status, List<String> headerLines, String body) {
     }
 
     /** The header's lines, joined, or null. */
-    String header(String name) {
+    public String header(String name) {
         String value = headerLines.stream()
                 .filter(line -> line.regionMatches(true, 0, name + ":", 0, name.length() + 1))
                 .map(line -> line.substring(name.length() + 1).strip())
@@ -32,13 +32,13 @@ record Reply(int status, List<String> headerLines, String body) {
     }
 
     /** Null if no limit applied. */
-    Long remaining() {
+    public Long remaining() {
         String remaining = header("X-RateLimit-Remaining");
         return remaining == null ? null : Long.valueOf(remaining);
     }
 
     @SuppressWarnings("unchecked")
-    Map<String, Object> json() {
+    public Map<String, Object> json() {
         return (Map<String, Object>) new JSON().fromJSON(body);
     }
 }

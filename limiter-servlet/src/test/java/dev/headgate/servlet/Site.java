@@ -43,13 +43,13 @@ import org.junit.jupiter.api.extension.ExtensionContext;
  * it is given. An earlier filter signs in the user of the header {@code Test-User}, sets the attribute {@code plan}
  * from {@code Test-Plan}, and allows any {@code Origin}.
  */
-final class Site implements AfterEachCallback {
-    static final Instant START = Instant.parse("2026-03-10T12:00:00Z");
+public final class Site implements AfterEachCallback {
+    public static final Instant START = Instant.parse("2026-03-10T12:00:00Z");
 
     /** A servlet with this mapping is only for those whom the container has signed in. */
     static final String MEMBERS = "/members/*";
 
-    final ManualTimeSource time = new ManualTimeSource(START);
+    public final ManualTimeSource time = new ManualTimeSource(START);
 
     private final Map<String, Servlet> servlets = new LinkedHashMap<>();
     private final List<Consumer<ServletContext>> filters = new ArrayList<>();
@@ -58,26 +58,26 @@ final class Site implements AfterEachCallback {
     private String contextPath = "";
     private int port;
 
-    interface Handler {
+    public interface Handler {
         void handle(HttpServletRequest request, HttpServletResponse response) throws Exception;
     }
 
-    Site at(String path) {
+    public Site at(String path) {
         contextPath = path;
         return this;
     }
 
-    Site filtering(DispatcherType only) {
+    public Site filtering(DispatcherType only) {
         dispatchers = EnumSet.of(only);
         return this;
     }
 
-    Site servlet(String mapping, Servlet servlet) {
+    public Site servlet(String mapping, Servlet servlet) {
         servlets.put(mapping, servlet);
         return this;
     }
 
-    Site on(String mapping, Handler handler) {
+    public Site on(String mapping, Handler handler) {
         return servlet(mapping, new HttpServlet() {
             @Override
             protected void service(HttpServletRequest request, HttpServletResponse response)
@@ -93,18 +93,18 @@ final class Site implements AfterEachCallback {
         });
     }
 
-    Site filter(Filter filter) {
+    public Site filter(Filter filter) {
         return filter(filter, Map.of());
     }
 
-    Site filter(Filter filter, Map<String, String> parameters) {
+    public Site filter(Filter filter, Map<String, String> parameters) {
         String name = "filter-" + filters.size();
         filters.add(context -> register(context, name, filter).setInitParameters(parameters));
         return this;
     }
 
     /** Adds a filter that is mapped as filters are by default, for a request's first dispatch alone. */
-    Site firstDispatchFilter(String mapping, boolean async, Filter filter) {
+    public Site firstDispatchFilter(String mapping, boolean async, Filter filter) {
         String name = "filter-" + filters.size();
         filters.add(context -> {
             FilterRegistration.Dynamic registration = context.addFilter(name, filter);
@@ -115,22 +115,22 @@ final class Site implements AfterEachCallback {
     }
 
     /** A limiter with these rules, which is closed after the test. */
-    Limiter limiter(String rules) throws IOException {
+    public Limiter limiter(String rules) throws IOException {
         Path file = Files.writeString(Files.createTempFile("headgate", ".yaml"), rules);
         resources.push(() -> Files.delete(file));
         return closeLater(Limiter.builder().config(file).timeSource(time).build());
     }
 
-    <T extends AutoCloseable> T closeLater(T resource) {
+    public <T extends AutoCloseable> T closeLater(T resource) {
         resources.push(resource);
         return resource;
     }
 
-    Site start(String rules) throws Exception {
+    public Site start(String rules) throws Exception {
         return filter(new RateLimitFilter(limiter(rules))).start();
     }
 
-    Site start() throws Exception {
+    public Site start() throws Exception {
         for (String mapping : List.of("/*", Container.ERROR_PAGE)) {
             if (!servlets.containsKey(mapping)) {
                 on(mapping, (request, response) -> response.getWriter().print("served"));
@@ -155,11 +155,11 @@ final class Site implements AfterEachCallback {
         }));
     }
 
-    Site deploy(Path webapp) throws Exception {
+    public Site deploy(Path webapp) throws Exception {
         return use(Container.underTest().deploy(contextPath, webapp));
     }
 
-    Site use(Container.Running running) {
+    public Site use(Container.Running running) {
         resources.push(running.stop());
         port = running.port();
         return this;
@@ -187,12 +187,12 @@ final class Site implements AfterEachCallback {
         };
     }
 
-    String url(String path) {
+    public String url(String path) {
         return "http://127.0.0.1:" + port + path;
     }
 
     /** Sends {@code [METHOD] TARGET} and leaves the response unread. */
-    Socket open(String request, String... headers) throws IOException {
+    public Socket open(String request, String... headers) throws IOException {
         StringBuilder head = new StringBuilder(request.startsWith("/") ? "GET " + request : request);
         head.append(" HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n");
         for (String header : headers) {
@@ -204,7 +204,7 @@ final class Site implements AfterEachCallback {
         return socket;
     }
 
-    Reply send(String request, String... headers) {
+    public Reply send(String request, String... headers) {
         try (Socket socket = open(request, headers)) {
             return Reply.read(socket);
         } catch (IOException e) {
@@ -212,15 +212,15 @@ final class Site implements AfterEachCallback {
         }
     }
 
-    int status(String request, String... headers) {
+    public int status(String request, String... headers) {
         return send(request, headers).status();
     }
 
-    Long remaining(String request, String... headers) {
+    public Long remaining(String request, String... headers) {
         return send(request, headers).remaining();
     }
 
-    List<Integer> statuses(int times, String request, String... headers) {
+    public List<Integer> statuses(int times, String request, String... headers) {
         return IntStream.range(0, times)
                 .mapToObj(unused -> status(request, headers))
                 .toList();

@@ -1,7 +1,7 @@
 package dev.headgate.servlet;
 
-import static dev.headgate.servlet.Operator.rows;
-import static dev.headgate.servlet.Operator.usage;
+import static dev.headgate.servlet.internal.admin.Operator.rows;
+import static dev.headgate.servlet.internal.admin.Operator.usage;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 

@@ -1,7 +1,5 @@
 package dev.headgate.internal.api;
 
-import static dev.headgate.internal.api.Bridge.API;
-
 import dev.headgate.Limit;
 import dev.headgate.internal.http.Route;
 import dev.headgate.internal.model.CostRule;
@@ -78,11 +76,6 @@ public final class LimitTable {
             throw new IllegalArgumentException("no limit of the policy " + Spelling.quote(policy) + " counts "
                     + Spelling.quote(unit) + Spelling.suggest(unit, counted));
         }
-    }
-
-    /** A limit in the place of another, from which it takes what it leaves unsaid. */
-    public static Limit overriding(Limit override, Limit base) {
-        return API.wrap(API.unwrap(override).overriding(API.unwrap(base)));
     }
 
     /** Throws unless the policy has a limit of this name, which counts the same thing as its override. */

@@ -46,7 +46,7 @@ public final class LimitCompiler {
             if (override != null) {
                 LimitTable.checkOverride(policy.limits(), name, override);
             }
-            Limit limit = override == null ? base : LimitTable.overriding(override, base);
+            Limit limit = override == null ? base : overriding(override, base);
             if (!limit.isUnlimited()) {
                 limits.add(compile(name, limit, plan));
             }
@@ -68,6 +68,11 @@ public final class LimitCompiler {
     @SuppressWarnings("ReferenceEquality") // A policy may have an equal limit of its own.
     public static boolean isPause(CompiledLimit compiled) {
         return compiled.definition() == PAUSE;
+    }
+
+    /** A limit in the place of another, from which it takes what it leaves unsaid. */
+    static Limit overriding(Limit override, Limit base) {
+        return API.wrap(API.unwrap(override).overriding(API.unwrap(base)));
     }
 
     private CompiledLimit compile(String name, Limit limit, Plan plan) {

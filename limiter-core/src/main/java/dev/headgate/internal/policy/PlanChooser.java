@@ -9,7 +9,6 @@ import dev.headgate.Limit;
 import dev.headgate.Plan;
 import dev.headgate.Policy;
 import dev.headgate.internal.api.CallPart;
-import dev.headgate.internal.api.LimitTable;
 import dev.headgate.internal.api.PlanTable;
 import dev.headgate.internal.model.Identity;
 import dev.headgate.internal.model.KeyExpression;
@@ -104,8 +103,8 @@ final class PlanChooser {
         for (Map.Entry<String, Limit> override : over.limits().entrySet()) {
             Limit base = policy.limits().get(override.getKey());
             if (base != null) {
-                Limit replaced = LimitTable.overriding(under.limits().getOrDefault(override.getKey(), base), base);
-                plan = plan.withLimit(override.getKey(), LimitTable.overriding(override.getValue(), replaced));
+                Limit replaced = LimitCompiler.overriding(under.limits().getOrDefault(override.getKey(), base), base);
+                plan = plan.withLimit(override.getKey(), LimitCompiler.overriding(override.getValue(), replaced));
             } else if (!warned.getAndSet(true)) {
                 // One resolver may serve several policies, so this need not be a mistake.
                 LOG.warn(

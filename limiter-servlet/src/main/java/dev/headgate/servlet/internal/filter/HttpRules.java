@@ -1,0 +1,161 @@
+package dev.headgate.servlet.internal.filter;
+
+import dev.headgate.HttpSettings;
+import dev.headgate.Limiter;
+import dev.headgate.Policy;
+import dev.headgate.internal.http.Exemptions;
+import dev.headgate.internal.http.IpAddress;
+import dev.headgate.internal.http.Route;
+import dev.headgate.servlet.RefusalWriter;
+import dev.headgate.servlet.internal.request.ClientAddress;
+import dev.headgate.servlet.internal.request.RequestCaller;
+import dev.headgate.servlet.internal.response.FilterResponses;
+import dev.headgate.servlet.internal.response.ProblemBody;
+import dev.headgate.servlet.internal.response.RateLimitHeaders;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** One version of a limiter's rules, parsed and indexed for requests. Immutable: a reload makes another. */
+final class HttpRules {
+    private static final Pattern KEYED_BY_ADDRESS = Pattern.compile("([^|]* )?ip( .*)?");
+    private static final Pattern FROM_THE_WIRE = Pattern.compile("ip|global|(header|query|path):.*");
+
+    private final Limiter limiter;
+    private final @Nullable RefusalWriter writer;
+    private final boolean beforeAuthentication;
+    private final List<Policy> policies;
+    private final HttpSettings settings;
+    private final List<Route> routes = new ArrayList<>();
+    private final List<Policy> policyOfRoute = new ArrayList<>();
+    private final RouteIndex index;
+    private final Exemptions exempt;
+    private final Map<String, Exemptions> exemptByPolicy = new HashMap<>();
+    private final ClientAddress clients;
+    private final RateLimitHeaders headers;
+    private final FilterResponses responses;
+
+    /** A policy whose route fits one reading of a request's path. */
+    record Match(Policy policy, List<String> path, Map<String, String> variables) {}
+
+    HttpRules(Limiter limiter, @Nullable RefusalWriter writer) {
+        this(limiter, writer, false);
+    }
+
+    HttpRules(Limiter limiter, @Nullable RefusalWriter writer, boolean beforeAuthentication) {
+        this.beforeAuthentication = beforeAuthentication;
+        this.limiter = limiter;
+        this.writer = writer;
+        this.policies = limiter.policies();
+        this.settings = limiter.http();
+        for (Policy policy : policies) {
+            if (!beforeAuthentication || isByAddress(policy)) {
+                for (String route : policy.match()) {
+                    routes.add(Route.parse(route));
+                    policyOfRoute.add(policy);
+                }
+            }
+            if (!policy.exempt().isEmpty()) {
+                exemptByPolicy.put(policy.name(), Exemptions.parse(policy.exempt()));
+            }
+        }
+        this.index = new RouteIndex(routes);
+        this.exempt = Exemptions.parse(settings.exempt());
+        this.clients = new ClientAddress(settings);
+        this.headers = new RateLimitHeaders(settings);
+        this.responses = new FilterResponses(new ProblemBody(settings), writer);
+    }
+
+    /**
+     * Whether a policy can be charged before anyone has checked who is calling: a stranger can spend only their own
+     * address's quota, nothing that it reads comes from a later filter, and it has no estimate to settle.
+     */
+    private static boolean isByAddress(Policy policy) {
+        return KEYED_BY_ADDRESS.matcher(policy.key()).matches()
+                && policy.sources().stream().allMatch(FROM_THE_WIRE.asMatchPredicate())
+                && policy.limits().values().stream()
+                        .allMatch(limit -> limit.unit().equals("requests"));
+    }
+
+    boolean isBeforeAuthentication() {
+        return beforeAuthentication;
+    }
+
+    @SuppressWarnings("ReferenceEquality") // A reload makes new instances.
+    boolean isStale() {
+        return policies != limiter.policies() || settings != limiter.http();
+    }
+
+    HttpRules reread() {
+        return new HttpRules(limiter, writer, beforeAuthentication);
+    }
+
+    Limiter limiter() {
+        return limiter;
+    }
+
+    ClientAddress clients() {
+        return clients;
+    }
+
+    RateLimitHeaders headers() {
+        return headers;
+    }
+
+    FilterResponses responses() {
+        return responses;
+    }
+
+    /** For each reading that is not exempt, each policy's first route that fits. */
+    @SuppressWarnings("ReferenceEquality") // A policy is equal only to itself.
+    List<Match> matches(String method, List<List<String>> readings, boolean preflight) {
+        List<Match> matches = new ArrayList<>(2);
+        for (List<String> path : readings) {
+            if (readings.size() > 1 && exempt.covers(method, path)) {
+                continue;
+            }
+            Policy previous = null;
+            for (int candidate : index.candidates(path)) {
+                Policy policy = policyOfRoute.get(candidate);
+                Route route = routes.get(candidate);
+                if (policy != previous && !(preflight && route.method() == null)) {
+                    Map<String, String> variables = route.match(method, path);
+                    if (variables != null) {
+                        matches.add(new Match(policy, path, variables));
+                        previous = policy;
+                    }
+                }
+            }
+        }
+        return matches;
+    }
+
+    /** Whether no policy at all applies. */
+    boolean exempts(String method, List<List<String>> readings, RequestCaller caller) {
+        return covers(exempt, method, readings, caller);
+    }
+
+    /** Whether the policy's own exemptions leave the request out. */
+    boolean exempts(Policy policy, String method, List<List<String>> readings, RequestCaller caller) {
+        Exemptions own = exemptByPolicy.get(policy.name());
+        return own != null && covers(own, method, readings, caller);
+    }
+
+    /** A path is exempt only if it is so however it is read, or {@code /healthz/../api} would be. */
+    private static boolean covers(
+            Exemptions exemptions, String method, List<List<String>> readings, RequestCaller caller) {
+        IpAddress client = exemptions.hasAddresses() ? caller.address() : null;
+        if (client != null && exemptions.covers(client)) {
+            return true;
+        }
+        for (List<String> path : readings) {
+            if (!exemptions.covers(method, path)) {
+                return false;
+            }
+        }
+        return true;
+    }
+}

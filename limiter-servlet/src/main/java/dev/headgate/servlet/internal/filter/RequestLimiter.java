@@ -1,0 +1,145 @@
+package dev.headgate.servlet.internal.filter;
+
+import dev.headgate.Limiter;
+import dev.headgate.Permit;
+import dev.headgate.RateLimitExceededException;
+import dev.headgate.internal.annotation.CallScope;
+import dev.headgate.internal.annotation.RequiredCall;
+import dev.headgate.servlet.RefusalWriter;
+import jakarta.servlet.FilterChain;
+import jakarta.servlet.FilterConfig;
+import jakarta.servlet.ServletException;
+import jakarta.servlet.ServletRequest;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** The work of one filter: leads each dispatch of a request through its charges, its wait and its answer. */
+public final class RequestLimiter {
+    private final ServletAnnotations annotations = new ServletAnnotations();
+    private final WaitStrategy waiting;
+    private volatile HttpRules latest;
+
+    /** With the defaults, for a filter that has not read its init parameters. */
+    public RequestLimiter(Limiter limiter, @Nullable RefusalWriter writer) {
+        this(
+                new HttpRules(limiter, writer),
+                new WaitStrategy(WaitStrategy.Suspend.AUTO, WaitStrategy.DEFAULT_MAX_BLOCKED));
+    }
+
+    private RequestLimiter(HttpRules rules, WaitStrategy waiting) {
+        this.latest = rules;
+        this.waiting = waiting;
+    }
+
+    /** As the init parameters say. If this throws, a limiter that it made has been closed. */
+    public static RequestLimiter configure(
+            FilterConfig config, @Nullable Limiter given, @Nullable RefusalWriter givenWriter) {
+        InitParameters parameters = new InitParameters(config);
+        WaitStrategy waiting = parameters.waiting();
+        RefusalWriter writer = parameters.refusalWriter(givenWriter);
+        Limiter limiter = parameters.limiter(given);
+        try {
+            RequestLimiter requests =
+                    new RequestLimiter(new HttpRules(limiter, writer, parameters.beforeAuthentication()), waiting);
+            requests.annotations.check(config.getServletContext(), limiter);
+            return requests;
+        } catch (RuntimeException e) {
+            if (given == null) {
+                limiter.close();
+            }
+            throw e;
+        }
+    }
+
+    public Limiter limiter() {
+        return latest.limiter();
+    }
+
+    /** The request's permit, or one that does nothing if no policy applied. */
+    public static Permit permitOf(ServletRequest request) {
+        Admission admission = AdmittedRequest.admissionOf(request);
+        return admission == null ? Permit.unlimited() : admission.permit();
+    }
+
+    /** Answers for one of the limiter's exceptions, and leaves an async response open. False if no filter saw the request. */
+    public static boolean writeFor(RuntimeException thrown, HttpServletRequest request, HttpServletResponse response)
+            throws IOException {
+        Admission admission = Admission.of(request);
+        if (admission != null) {
+            admission.responses().writeFor(thrown, request, response, admission);
+        }
+        return admission != null;
+    }
+
+    /** Passes the request on if its limits allow, and answers it otherwise. */
+    public void dispatch(HttpServletRequest request, HttpServletResponse response, FilterChain chain)
+            throws IOException, ServletException {
+        HttpRules rules = rules();
+        Admission admission = Admission.enter(request, response, rules);
+        boolean threw = true;
+        try {
+            RequestCharges charges = admission.charges();
+            RequiredCall due = charges.due(request, rules, annotations);
+            if (due == null || admit(due, request, response, admission, rules)) {
+                charges.scope().paidWith(admission.permit());
+                try (CallScope.Entry entry = charges.scope().enter()) {
+                    admission.passOn(request, response, chain);
+                }
+            }
+            threw = false;
+        } catch (IOException | ServletException | RuntimeException e) {
+            if (response.isCommitted() || !rules.responses().answer(e, request, response, admission)) {
+                throw e;
+            }
+            threw = false;
+        } finally {
+            admission.leave(request, threw);
+        }
+    }
+
+    /** Whether the request goes on in this dispatch. If not, it has been refused or suspended. */
+    private boolean admit(
+            RequiredCall due,
+            HttpServletRequest request,
+            HttpServletResponse response,
+            Admission admission,
+            HttpRules rules)
+            throws IOException {
+        Permit permit;
+        if (!due.mayWait()) {
+            permit = rules.limiter().tryAcquire(due.call());
+        } else if (waiting.canSuspend(request, response)) {
+            CompletableFuture<Permit> turn = due.acquireAsync(rules.limiter());
+            if (!turn.isDone()) {
+                new Suspension(request, response, admission, rules.responses(), waiting, turn).begin();
+                return false;
+            }
+            permit = turn.join();
+        } else {
+            permit = waiting.block(due, rules.limiter());
+        }
+        if (admission.add(permit).granted()) {
+            if (rules.isBeforeAuthentication()) {
+                admission.paidInAdvance(permit);
+            }
+            return true;
+        }
+        if (response.isCommitted()) {
+            throw new RateLimitExceededException(permit);
+        }
+        rules.responses().refuse(request, response, admission, permit);
+        return false;
+    }
+
+    private HttpRules rules() {
+        HttpRules rules = latest;
+        if (rules.isStale()) {
+            rules = rules.reread();
+            latest = rules;
+        }
+        return rules;
+    }
+}

@@ -1,0 +1,144 @@
+package dev.headgate.servlet.internal.request;
+
+import dev.headgate.Caller;
+import dev.headgate.internal.http.IpAddress;
+import jakarta.servlet.AsyncContext;
+import jakarta.servlet.RequestDispatcher;
+import jakarta.servlet.http.HttpServletRequest;
+import java.net.URLDecoder;
+import java.nio.charset.StandardCharsets;
+import java.security.Principal;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A request as a {@link Caller}. Nothing is read until a policy asks for it, and the body is never read.
+ *
+ * <p>Of a repeated header or query parameter this takes the first, as {@code getHeader} and {@code getParameter} do, so
+ * that a client cannot change its counter without changing what the application sees.
+ */
+public final class RequestCaller implements Caller {
+    private static final List<String> ORIGINAL_QUERIES =
+            List.of(RequestDispatcher.FORWARD_QUERY_STRING, AsyncContext.ASYNC_QUERY_STRING);
+
+    private final ClientAddress clients;
+    private HttpServletRequest request;
+    private Map<String, String> pathVariables = Map.of();
+    private @Nullable IpAddress address;
+    private @Nullable String ip;
+
+    public RequestCaller(HttpServletRequest request, ClientAddress clients) {
+        this.request = request;
+        this.clients = clients;
+    }
+
+    /** Reads from the request as a later dispatch or filter has wrapped it. */
+    public void follow(HttpServletRequest wrapped) {
+        request = wrapped;
+    }
+
+    /**
+     * The same request, as seen by a policy whose route gave these variables. This caller, which annotations read,
+     * keeps the first value that any route gave for each.
+     */
+    public RequestCaller seeing(Map<String, String> variables) {
+        if (variables.isEmpty() && pathVariables.isEmpty()) {
+            return this;
+        }
+        RequestCaller caller = new RequestCaller(request, clients);
+        caller.pathVariables = variables;
+        caller.address = address;
+        Map<String, String> all = new HashMap<>(variables);
+        all.putAll(pathVariables);
+        pathVariables = all;
+        return caller;
+    }
+
+    public @Nullable IpAddress address() {
+        if (address == null) {
+            address = clients.of(request);
+        }
+        return address;
+    }
+
+    @Override
+    public @Nullable String ip() {
+        if (ip == null) {
+            IpAddress client = address();
+            ip = client == null ? null : clients.name(client);
+        }
+        return ip;
+    }
+
+    @Override
+    public @Nullable String principal() {
+        Principal principal = request.getUserPrincipal();
+        return principal == null ? null : principal.getName();
+    }
+
+    @Override
+    public @Nullable String header(String name) {
+        String value = request.getHeader(name);
+        return value != null && name.equalsIgnoreCase("Authorization") ? canonicalCredentials(value) : value;
+    }
+
+    /** HTTP lets the scheme's letter case and the space after it vary, and each variant would be a fresh counter. */
+    private static String canonicalCredentials(String value) {
+        int space = value.indexOf(' ');
+        if (space < 1) {
+            return value;
+        }
+        return value.substring(0, 1).toUpperCase(Locale.ROOT)
+                + value.substring(1, space + 1).toLowerCase(Locale.ROOT)
+                + value.substring(space).strip();
+    }
+
+    @Override
+    public @Nullable String query(String name) {
+        String value = firstValue(request.getQueryString(), name);
+        for (String attribute : ORIGINAL_QUERIES) {
+            if (value == null && request.getAttribute(attribute) instanceof String original) {
+                value = firstValue(original, name);
+            }
+        }
+        return value;
+    }
+
+    private static @Nullable String firstValue(@Nullable String query, String name) {
+        if (query == null) {
+            return null;
+        }
+        for (String pair : query.split("&", -1)) {
+            int equals = pair.indexOf('=');
+            if (name.equals(decode(equals < 0 ? pair : pair.substring(0, equals)))) {
+                String value = equals < 0 ? "" : decode(pair.substring(equals + 1));
+                if (value != null) {
+                    return value;
+                }
+            }
+        }
+        return null;
+    }
+
+    /** Null if malformed: a container that does not refuse such a request leaves the parameter out. */
+    private static @Nullable String decode(String text) {
+        try {
+            return URLDecoder.decode(text, StandardCharsets.UTF_8);
+        } catch (IllegalArgumentException malformed) {
+            return null;
+        }
+    }
+
+    @Override
+    public @Nullable String pathVariable(String name) {
+        return pathVariables.get(name);
+    }
+
+    @Override
+    public @Nullable Object attribute(String name) {
+        return request.getAttribute(name);
+    }
+}
