@@ -26,6 +26,7 @@
     <module>limiter-aspect</module>
     <module>limiter-spring</module>
     <module>limiter-spring/boot4</module>
+    <module>api-check</module>
     <module>samples/jetty-app</module>
     <module>samples/spring-boot</module>
     <module>samples/war</module>

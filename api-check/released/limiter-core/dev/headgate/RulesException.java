@@ -1,0 +1,5 @@
+package dev.headgate;
+
+public final class RulesException extends IllegalArgumentException {
+    RulesException() {}
+}

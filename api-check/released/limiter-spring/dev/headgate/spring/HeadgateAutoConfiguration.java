@@ -1,0 +1,5 @@
+package dev.headgate.spring;
+
+public final class HeadgateAutoConfiguration {
+    HeadgateAutoConfiguration() {}
+}

@@ -1,0 +1,6 @@
+package dev.headgate.spring;
+
+@FunctionalInterface
+public interface PlanResolver {
+    dev.headgate.Plan planOf(String key);
+}
