@@ -11,6 +11,7 @@ import org.redisson.config.BaseConfig;
 import org.redisson.config.BaseMasterSlaveServersConfig;
 import org.redisson.config.Config;
 import org.redisson.config.ConfigSupport;
+import org.redisson.config.ConstantDelay;
 import org.redisson.config.EqualJitterDelay;
 import org.redisson.config.ReadMode;
 import org.redisson.config.SingleServerConfig;
@@ -79,6 +80,8 @@ final class ClientConfigs {
         }
         BaseConfig<?> servers = ConfigSupport.getConfig(config);
         servers.setRetryAttempts(0);
+        // Nothing is retried, but Redisson draws its timer's tick from this delay, and a random one can make it 0.
+        servers.setRetryDelay(new ConstantDelay(Duration.ofSeconds(1)));
         servers.setReconnectionDelay(new EqualJitterDelay(Duration.ofMillis(100), Duration.ofSeconds(1)));
         if (servers.getConnectTimeout() == usual.getConnectTimeout()) {
             servers.setConnectTimeout(CONNECT_MILLIS);

@@ -36,6 +36,7 @@ import org.redisson.api.RedissonClient;
 import org.redisson.client.codec.LongCodec;
 import org.redisson.config.Config;
 import org.redisson.config.ConstantDelay;
+import org.redisson.config.DelayStrategy;
 import org.redisson.config.Protocol;
 
 class RedisSetUpTest {
@@ -83,6 +84,15 @@ class RedisSetUpTest {
             assertThat(redis.cli("-n", "3", "randomkey")).startsWith("mine:1:{");
             assertThat(redis.cli("client", "list")).containsOnlyOnce("user=app");
         }
+    }
+
+    /** Redisson 3 takes half of the odd milliseconds for its timer's tick, and cannot start with a tick of 0. */
+    @Test
+    void noRandomDelayCanKeepTheClientFromStarting() {
+        DelayStrategy delay =
+                ClientConfigs.forUrl(redis.url()).useSingleServer().getRetryDelay();
+        assertThat(Stream.generate(() -> delay.calcDelay(0).toMillis() % 100).limit(100))
+                .containsOnly(0L);
     }
 
     @Test
