@@ -52,10 +52,6 @@
       <groupId>dev.headgate</groupId>
       <artifactId>test-support</artifactId>
     </dependency>
-    <dependency>
-      <groupId>com.tngtech.archunit</groupId>
-      <artifactId>archunit</artifactId>
-    </dependency>
   </dependencies>
 
   <profiles>

@@ -10,6 +10,7 @@
   <weaver>
     <exclude within="dev.headgate.*"/>
     <exclude within="dev.headgate.internal..*"/>
+    <exclude within="dev.headgate.servlet.internal..*"/>
     <exclude within="com.github.benmanes.caffeine..*"/>
     <exclude within="org.snakeyaml.engine..*"/>
     <exclude within="org.redisson..*"/>

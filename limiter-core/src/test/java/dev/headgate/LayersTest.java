@@ -1,17 +1,93 @@
 package dev.headgate;
 
+import static com.tngtech.archunit.base.DescribedPredicate.not;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.type;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
-import com.tngtech.archunit.core.importer.ClassFileImporter;
-import com.tngtech.archunit.core.importer.ImportOption;
+import dev.headgate.internal.observe.Console;
+import dev.headgate.internal.observe.Observers;
+import dev.headgate.testing.Docs;
+import dev.headgate.testing.Layers;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class LayersTest {
-    private static final JavaClasses CORE = new ClassFileImporter()
-            .withImportOption(new ImportOption.DoNotIncludeTests())
-            .importPackages("dev.headgate");
+    /** A package may use those after it, and never one before. So there is no circle among them. */
+    private static final List<String> TOP_DOWN = List.of(
+            "annotation",
+            "engine",
+            "gate",
+            "queue",
+            "permit",
+            "observe",
+            "alert",
+            "policy",
+            "config",
+            "api",
+            "store.tier",
+            "store.outage",
+            "store.redisson",
+            "store.redis",
+            "store.memory",
+            "store",
+            "model",
+            "http",
+            "concurrent",
+            "text");
+
+    private static final Layers LAYERS = new Layers(Limiter.class);
+    private static final JavaClasses CORE = LAYERS.classes();
+
+    @Test
+    void packagesDependOnlyOnThoseBelowThem() {
+        assertThat(LAYERS.packages()).containsExactlyInAnyOrderElementsOf(TOP_DOWN);
+        assertThat(LAYERS.upwardReferences(TOP_DOWN)).isEmpty();
+    }
+
+    @Test
+    void theOrderIsReallyChecked() {
+        assertThat(LAYERS.upwardReferences(List.of("text", "model"))).anyMatch(use -> use.contains("Spelling"));
+        assertThat(LAYERS.circlesOfMoreThan(1))
+                .anyMatch(circle -> circle.toString().contains("WaitQueue"));
+    }
+
+    @Test
+    void theManualListsThePackagesInThatOrder() throws IOException {
+        String page = Files.readString(Docs.projectRoot().resolve("docs/architecture.md"));
+        assertThat(Docs.captures("(?m)^\\| `internal\\.([a-z.]+)`", page)).startsWith(TOP_DOWN.toArray(String[]::new));
+    }
+
+    @Test
+    void atMostTwoClassesReferToEachOther() {
+        assertThat(LAYERS.circlesOfMoreThan(2)).isEmpty();
+    }
+
+    @Test
+    void theRootHoldsTheApiAndNoPackageIsCrowded() {
+        assertThat(LAYERS.hiddenInRoot()).containsExactly("ApiBridge");
+        assertThat(LAYERS.packagesOfMoreThan(25)).isEmpty();
+    }
+
+    @Test
+    void theEngineDoesNotReachBackThroughTheLimiter() {
+        noClasses()
+                .that()
+                .resideInAPackage("..internal..")
+                .and()
+                .resideOutsideOfPackage("..internal.annotation")
+                .and()
+                .doNotBelongToAnyOf(Console.class)
+                .should()
+                .dependOnClassesThat()
+                .belongToAnyOf(Limiter.class, LimiterBuilder.class)
+                .check(CORE);
+    }
 
     @Test
     void coreKnowsNoContainerWeaverOrFramework() {
@@ -26,7 +102,7 @@ class LayersTest {
     void onePackageUsesRedissonAndTheBuilderOnlyNamesItsClient() {
         noClasses()
                 .that()
-                .resideOutsideOfPackage("dev.headgate.internal.redisson")
+                .resideOutsideOfPackage("..internal.store.redisson")
                 .and()
                 .doNotBelongToAnyOf(LimiterBuilder.class)
                 .should()
@@ -47,13 +123,24 @@ class LayersTest {
     }
 
     @Test
-    void storesKnowNothingAboveThem() {
+    void theLowerPackagesKnowNothingOfTheApi() {
         noClasses()
                 .that()
-                .resideInAPackage("dev.headgate.internal.store")
+                .resideInAnyPackage(
+                        "..internal.store..",
+                        "..internal.model",
+                        "..internal.http",
+                        "..internal.concurrent",
+                        "..internal.text")
+                .should()
+                .dependOnClassesThat(resideInAPackage("dev.headgate").and(not(type(Algorithm.class))))
+                .check(CORE);
+        noClasses()
+                .that()
+                .resideInAPackage("..internal.store..")
                 .should()
                 .dependOnClassesThat()
-                .resideInAnyPackage("dev.headgate", "..internal.adapter", "..internal.redisson", "..internal.watch")
+                .resideInAnyPackage("dev.headgate", "..internal.model")
                 .check(CORE);
     }
 
@@ -61,10 +148,12 @@ class LayersTest {
     void adaptersReachStoresOnlyThroughTheLimiter() {
         noClasses()
                 .that()
-                .resideInAnyPackage("..internal.adapter", "..internal.watch", "dev.headgate.micrometer")
+                .resideInAnyPackage("..internal.annotation", "..internal.observe", "dev.headgate.micrometer")
+                .and()
+                .doNotBelongToAnyOf(Observers.class)
                 .should()
                 .dependOnClassesThat()
-                .resideInAnyPackage("dev.headgate.internal.store", "dev.headgate.internal.redisson")
+                .resideInAPackage("..internal.store..")
                 .check(CORE);
     }
 
@@ -72,13 +161,13 @@ class LayersTest {
     void algorithmsAreArithmeticAndKnowNoStoreOrClock() {
         classes()
                 .that()
-                .areAssignableTo("dev.headgate.internal.store.Cell")
+                .areAssignableTo("dev.headgate.internal.store.memory.Counter")
                 .should()
                 .onlyDependOnClassesThat()
                 .haveNameMatching(
                         "java\\.(lang|util)\\.[^.]+|java\\.util\\.(function|stream)\\..*|org\\.jspecify\\..*|\\[.*"
-                                + "|.*\\.store\\.(Cell|Bucket|FixedWindow|SlidingWindow|SlidingLog|Slots"
-                                + "|Exact|Meter|Calendar|Step|Reading|Slip)(\\$.*)?")
+                                + "|.*\\.store\\.(memory\\.)?(Counter|Bucket|FixedWindow|SlidingWindow|SlidingLog|Slots"
+                                + "|ExactMath|Meter|CalendarWindows|Step|Reading|BucketSnapshot)(\\$.*)?")
                 .check(CORE);
     }
 }

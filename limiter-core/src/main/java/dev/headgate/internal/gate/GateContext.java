@@ -52,7 +52,7 @@ public final class GateContext {
         return permits.enter(resolved, maxWait);
     }
 
-    /** Puts a key's {@linkplain LimitCompiler#pause() pause} into debt. The result completes once other calls would see that. */
+    /** Puts a key's pause into debt. The result completes once other calls would see that. */
     CompletableFuture<?> pause(Charge pause, long millis) {
         tell(listener -> listener.onPause(pause.limit().policy().name(), Duration.ofMillis(millis)));
         Step raise = Step.raise(pause.step().meter(), pause.step().key(), millis);

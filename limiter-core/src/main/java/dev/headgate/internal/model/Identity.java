@@ -8,7 +8,7 @@ import java.util.HexFormat;
 /**
  * Whom a policy counts in one call.
  *
- * @param source which of the policy's {@linkplain KeyExtractor#sources() sources} gave the value
+ * @param source which of the policy's sources gave the value
  * @param value as it was read
  * @param key the value, or a digest of it if it is long, so that no counter's name is unbounded
  * @param open whether the value is known to be an address or a user's name, and so no secret

@@ -40,7 +40,7 @@ public abstract class BucketSnapshot {
         return used;
     }
 
-    /** What {@link Store#apply} would have answered to this take. */
+    /** What {@code Store.apply} would have answered to this take. */
     protected final Reading reading(Step take) {
         Bucket then = new Bucket(take.meter(), time, used, refilled);
         return applied()

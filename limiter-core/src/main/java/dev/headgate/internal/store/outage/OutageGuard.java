@@ -72,7 +72,7 @@ public final class OutageGuard {
         return redis.isUp();
     }
 
-    /** As {@link Store#apply}. The future never fails. A lease has no fallback, and comes back not applied. */
+    /** As {@code Store.apply}. The future never fails. A lease has no fallback, and comes back not applied. */
     public CompletableFuture<Outcome> apply(List<Step> steps, long deadlineMicros) {
         outbox.writeBackBefore(steps);
         Operation operation = steps.get(0).operation();

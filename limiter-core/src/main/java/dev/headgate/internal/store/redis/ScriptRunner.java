@@ -9,7 +9,7 @@ public interface ScriptRunner extends AutoCloseable {
      * Runs a script at most once, on the master that holds the keys. Until one call has succeeded, a call may block
      * while the client connects.
      *
-     * @return the string that the script returned; or, in bounded time, a {@link RemoteFailure} or a {@link TryAgain}
+     * @return the string that the script returned; or, in bounded time, a {@code RemoteFailure} or a {@link TryAgain}
      */
     CompletableFuture<byte[]> run(String script, List<String> keys, byte[] argument);
 
