@@ -18,6 +18,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 
+@Tag("slow")
 class OnRedisTest {
     private static final String RULES = "policies: { api: { match: /api/**, limit: 2/month } }";
 

@@ -28,7 +28,7 @@ public final class PermitIssuer {
     private final Alerts alerts;
     private final Observers observers;
     private final HeldSlots slots;
-    private final Consumer<List<Charge>> adjustLater = changes -> Futures.onSuccess(adjust(changes), outcome -> {});
+
     private volatile Consumer<Charge> onFreed = charge -> {};
 
     public PermitIssuer(Store store, Alerts alerts, Observers observers, Ticker ticker) {
@@ -89,7 +89,7 @@ public final class PermitIssuer {
 
     /** The permit for an answer that was applied, and that can raise no alert or has been looked at for one. */
     public DecidedPermit granted(ResolvedCall call, Outcome outcome, List<CompletableFuture<DecidedPermit>> shadows) {
-        return new GrantedPermit(adjustLater, call, outcome, slots.hold(call.charges(), outcome), shadows);
+        return new GrantedPermit(this::adjustLater, call, outcome, slots.hold(call.charges(), outcome), shadows);
     }
 
     public Map<String, Integer> callsInFlight() {
@@ -108,6 +108,10 @@ public final class PermitIssuer {
             }
             return outcome;
         });
+    }
+
+    private void adjustLater(List<Charge> changes) {
+        Futures.onSuccess(adjust(changes), outcome -> {});
     }
 
     public void close() {

@@ -23,9 +23,11 @@ import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.FileTime;
 import java.util.List;
 import java.util.function.Consumer;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The file is watched in real time, whatever the limiter's clock, so each change here takes about a second. */
+@Tag("slow")
 class ReloadTest {
     private static final Call ANN = Call.to("api", "ann");
 

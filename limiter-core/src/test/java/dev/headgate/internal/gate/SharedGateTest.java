@@ -27,9 +27,11 @@ import java.util.concurrent.Future;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Two nodes that share a real Redis, and one upstream. */
+@Tag("slow")
 class SharedGateTest {
     private static final int CALLS = 500;
     private static final HttpClient CLIENT = HttpClient.newBuilder()

@@ -20,7 +20,9 @@ import dev.headgate.testing.LogCapture;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
+import org.junit.jupiter.api.Tag;
 
+@Tag("slow")
 class ConcurrentCallsTest {
     private static final String RULES = """
             policies:

@@ -23,9 +23,11 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.ThreadLocalRandom;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** 64 threads race for 500 permits of each algorithm, together with a wider limit that a refusal must not charge. */
+@Tag("slow")
 class ExactlyTheLimitTest {
     private static final int THREADS = 64;
     private static final int AMOUNT = 500;

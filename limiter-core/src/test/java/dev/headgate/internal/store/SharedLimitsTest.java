@@ -22,10 +22,12 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The tier and the outage guard as applications meet them: through the limiter, on a real Redis. */
+@Tag("slow")
 class SharedLimitsTest {
     private static final Duration PATIENCE = Duration.ofSeconds(30);
 

@@ -15,9 +15,11 @@ import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Java, Lua and a plain model give the same answers. {@code -Dheadgate.seeds=N} runs more histories. */
+@Tag("slow")
 class StorePropertyTest {
     private static final int SEEDS = Integer.getInteger("headgate.seeds", 200);
     private static final int CALLS = 120;

@@ -16,8 +16,10 @@ import java.time.Instant;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("slow")
 class BoundedMemoryTest {
     @Test
     void tenMillionOneOffKeysNeitherExhaustTheHeapNorFreeAnExhaustedClient() throws IOException {

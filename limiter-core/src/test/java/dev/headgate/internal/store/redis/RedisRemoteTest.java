@@ -26,11 +26,13 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** What lies between the steps and the script: batches, ids, deadlines, keys and failures. */
+@Tag("slow")
 class RedisRemoteTest {
     private static final long MINUTE = 60_000_000;
     private static final Meter TEN = meter(Meter.Kind.SLIDING_LOG, 10, "1h").build();

@@ -27,10 +27,12 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Three masters, reached with the manual's Redisson file and ACL. */
+@Tag("slow")
 class RedisClusterTest {
     private static final long PLENTY = 1_000_000;
     private static final List<RedisServer> MASTERS = new ArrayList<>();

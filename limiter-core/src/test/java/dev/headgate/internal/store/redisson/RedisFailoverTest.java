@@ -17,10 +17,12 @@ import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** A master is killed, and what had reached its replica still counts. The files and the ACL are the manual's. */
+@Tag("slow")
 class RedisFailoverTest {
     private final List<RedisServer> servers = new ArrayList<>();
 

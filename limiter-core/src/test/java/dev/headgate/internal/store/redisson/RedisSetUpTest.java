@@ -39,6 +39,7 @@ import org.redisson.config.ConstantDelay;
 import org.redisson.config.DelayStrategy;
 import org.redisson.config.Protocol;
 
+@Tag("slow")
 class RedisSetUpTest {
     private final RedisServer redis = RedisServer.start();
 

@@ -21,11 +21,13 @@ import java.util.Random;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The page in a real Chromium. It leaves its screenshots in {@code target/screenshots}. */
+@Tag("slow")
 class AdminPageTest {
     private static final String TOKEN = "a-long-token-for-the-tests";
     private static final String MARKUP = "<img src=x onerror=\"document.title='run'\"><b>é&amp;</b>";

@@ -38,6 +38,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 @Tag(Container.EVERY)
+@Tag("slow")
 class WaitingTest {
     private static final String PACED = """
             policies:

@@ -24,11 +24,13 @@ import org.greenbytes.http.sfv.ListElement;
 import org.greenbytes.http.sfv.OuterList;
 import org.greenbytes.http.sfv.Parser;
 import org.greenbytes.http.sfv.StringItem;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Other people's clients, as they come. They sleep by the real clock, so the limiter that they meet runs on it too. */
+@Tag("slow")
 class ClientsTest {
     @RegisterExtension
     final Site site = new Site();
