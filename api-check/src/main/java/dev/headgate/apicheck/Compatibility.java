@@ -138,6 +138,19 @@ final class Compatibility {
         if (hasDefault(element.getOldMethod().get()) && element.getNewMethod().isPresent() && !hasDefault) {
             add(name, "default removed");
         }
+        // A compiled program holds no copy of a default, so a new one would change what it does.
+        if (hasDefault
+                && hasDefault(element.getOldMethod().get())
+                && !defaultOf(element.getOldMethod().get())
+                        .equals(defaultOf(element.getNewMethod().get()))) {
+            add(name, "default changed");
+        }
+    }
+
+    private static String defaultOf(CtMethod element) {
+        return ((AnnotationDefaultAttribute) element.getMethodInfo2().getAttribute(AnnotationDefaultAttribute.tag))
+                .getDefaultValue()
+                .toString();
     }
 
     private static boolean hasDefault(CtMethod element) {

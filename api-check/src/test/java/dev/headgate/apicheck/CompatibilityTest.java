@@ -43,6 +43,7 @@ class CompatibilityTest {
             @interface A {}                       | @interface A { int n(); }             | p.A.n(): new element without a default
             @interface A {}                       | @interface A { int m() default 1; int n(); } | p.A.n(): new element without a default
             @interface A { int n() default 1; }   | @interface A { int n(); }             | p.A.n(): default removed
+            @interface A { int n() default 1; }   | @interface A { int n() default 2; }   | p.A.n(): default changed
             @interface A { int n() default 1; }   | @interface A { int m() default 1; }   | p.A.n(): METHOD_REMOVED
             @interface A { int n() default 1; }   | @interface A { long n() default 1; }  | p.A.n(): METHOD_RETURN_TYPE_CHANGED
             @Target({TYPE, FIELD}) @interface A {} | @Target(TYPE) @interface A {}        | p.A: target removed

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.headgate.testing.Docs;
 import java.io.File;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.io.TempDir;
@@ -30,19 +31,17 @@ class ReleasedApiTest {
                 .startsWith(Docs.projectRoot().resolve(module));
         Library current = Library.read(location, CLASS_PATH);
         Path stubs = Docs.projectRoot().resolve("api-check/released").resolve(module);
-        boolean releasing = Boolean.getBoolean("api.release");
-        if (releasing) {
-            Stubs.write(current, stubs);
-        }
 
-        Library released = Library.compile(stubs, output, CLASS_PATH);
+        Library released = Library.compile(stubs, Files.createDirectory(output.resolve("released")), CLASS_PATH);
 
         assertThat(released.classNames()).contains(member.getName());
         assertThat(Compatibility.breaks(released, current))
                 .as("changes that break the released API of %s", module)
                 .isEmpty();
-        if (releasing) {
-            assertThat(Compatibility.breaks(current, released))
+        if (Boolean.getBoolean("api.release")) {
+            Stubs.write(current, stubs);
+            Library written = Library.compile(stubs, Files.createDirectory(output.resolve("written")), CLASS_PATH);
+            assertThat(Compatibility.breaks(current, written))
                     .as("what the stubs of %s lack", module)
                     .isEmpty();
         }

@@ -79,7 +79,7 @@ final class WebConfiguration {
     @ConditionalOnClass(HandlerExceptionResolver.class)
     static final class Mvc {
         @Bean
-        RefusalRethrower headgateRefusalPassage(ApplicationContext context) {
+        RefusalRethrower headgateRefusalRethrower(ApplicationContext context) {
             return new RefusalRethrower(context);
         }
     }

@@ -199,12 +199,12 @@ final class Admission implements AsyncListener, LimitedResponse {
         if (resumed != null) {
             try (ResumedRequest asItCame = resumed.asBeforeTheWait(request)) {
                 resumed = null;
-                chain.doFilter(new AdmittedRequest(asItCame, this), new KeepingHeaders(target));
+                chain.doFilter(new AdmittedRequest(asItCame, this::permit), new KeepingHeaders(target));
             }
         } else if (open.isEmpty()) {
             chain.doFilter(request, target);
         } else {
-            chain.doFilter(new AdmittedRequest(request, this), new KeepingHeaders(target));
+            chain.doFilter(new AdmittedRequest(request, this::permit), new KeepingHeaders(target));
         }
     }
 

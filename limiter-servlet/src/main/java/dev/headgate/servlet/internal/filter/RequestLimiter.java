@@ -60,7 +60,11 @@ public final class RequestLimiter {
 
     /** The request's permit, or one that does nothing if no policy applied. */
     public static Permit permitOf(ServletRequest request) {
-        Admission admission = AdmittedRequest.admissionOf(request);
+        Permit held = AdmittedRequest.permitOf(request);
+        if (held != null) {
+            return held;
+        }
+        Admission admission = Admission.of(request);
         return admission == null ? Permit.unlimited() : admission.permit();
     }
 
