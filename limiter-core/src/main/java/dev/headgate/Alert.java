@@ -5,8 +5,8 @@ import dev.headgate.internal.text.Spelling;
 import java.time.Instant;
 
 /**
- * News that a caller is near or at the end of a limit. Over all nodes, each kind is raised once for a caller and limit
- * in each window, and at most once a minute.
+ * News that a caller is near or at the end of a limit. Over all nodes, each kind is raised once for a caller and quota
+ * in each window, and again after a reset or a grant, but at most once a minute.
  */
 public final class Alert {
     /** What happened. Later versions may add kinds. */

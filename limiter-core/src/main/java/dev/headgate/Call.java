@@ -7,6 +7,7 @@ import dev.headgate.internal.api.CallPart;
 import dev.headgate.internal.model.Quantities;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -14,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * The policies that one call is charged to, each with its caller. They are granted together or not at all.
  *
  * <pre>{@code
- * Call.to("user", userId).and("team", teamId).withCost(Cost.of("tokens", 900))
+ * Call.to("user", userId).and("team", teamId).withEstimate(Cost.of("tokens", 900))
  * }</pre>
  *
  * <p>A policy that is named twice for one caller is charged once, at the higher cost. Calls are immutable.
@@ -50,8 +51,8 @@ public final class Call {
     }
 
     private static Call to(String name, @Nullable Policy policy, Caller caller) {
-        return new Call(
-                List.of(new CallPart(name, policy, null, requireNonNull(caller, "caller"), Quantities.NONE, null)));
+        return new Call(List.of(
+                new CallPart(name, policy, null, requireNonNull(caller, "caller"), Quantities.NONE, Set.of(), null)));
     }
 
     /** This call, to one more policy. */
@@ -75,8 +76,22 @@ public final class Call {
      */
     public Call withCost(Cost cost) {
         requireNonNull(cost, "cost");
-        return map(part ->
-                new CallPart(part.name(), part.policy(), part.key(), part.caller(), cost.quantities, part.plan()));
+        return map(part -> part.withCost(cost.quantities));
+    }
+
+    /**
+     * As {@link #withCost}, for a cost that the permit will {@linkplain Permit#settle settle}. Until then, or until the
+     * permit is closed, it is <i>reserved</i>: it holds quota, but raises no alert, and a call that only reservations
+     * keep out is told to retry within a second. In the units that it names, it takes the place of a cost.
+     */
+    public Call withEstimate(Cost estimate) {
+        requireNonNull(estimate, "estimate");
+        return map(part -> part.withEstimate(estimate.quantities));
+    }
+
+    /** This call, with nothing but an estimate for its cost. */
+    Call withOnlyEstimate(Cost estimate) {
+        return map(part -> part.withCost(Quantities.NONE)).withEstimate(estimate);
     }
 
     /** This call, under the plan of this name in each policy named so far. One that lacks it applies its own limits. */
@@ -87,7 +102,7 @@ public final class Call {
     /** This call, under a plan in each policy named so far, in place of the one that the policy would read. */
     public Call withPlan(Plan plan) {
         requireNonNull(plan, "plan");
-        return map(part -> new CallPart(part.name(), part.policy(), part.key(), part.caller(), part.cost(), plan));
+        return map(part -> part.withPlan(plan));
     }
 
     private Call map(UnaryOperator<CallPart> change) {

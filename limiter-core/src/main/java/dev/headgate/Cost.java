@@ -16,7 +16,6 @@ import org.jspecify.annotations.Nullable;
  * decimals. Nothing is ever rounded: anything else throws {@link IllegalArgumentException}. Costs are immutable.
  */
 public final class Cost {
-
     private static final Cost NONE = new Cost(Quantities.NONE);
 
     final Quantities quantities;

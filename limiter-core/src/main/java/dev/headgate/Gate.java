@@ -44,9 +44,9 @@ public final class Gate {
         this.options = options;
     }
 
-    /** This gate, with each attempt charged this cost. See {@link Call#withCost}. */
+    /** This gate, with each attempt charged this cost, as an estimate. See {@link Call#withEstimate}. */
     public Gate withCost(Cost cost) {
-        return new Gate(calls, call.withCost(cost), options);
+        return new Gate(calls, call.withOnlyEstimate(cost), options);
     }
 
     /** This gate, with each attempt waiting this long at most in place of the policies' {@code max-wait}. It may be 0. */

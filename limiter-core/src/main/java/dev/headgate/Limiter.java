@@ -119,7 +119,7 @@ public final class Limiter implements AutoCloseable {
 
     /** As {@link #usage(String, String)}, with a plan or a {@link Caller}. In an outage it is this node's estimate. */
     public List<Usage> usage(Call call) {
-        return engine.accounts().usage(engine.rules().forCall(), call);
+        return engine.accounts().usage(engine.rules().forRunningCall(), call);
     }
 
     /** Forgets all that a caller has used under a policy, on any plan. Other nodes see it within about a second. */
@@ -158,7 +158,7 @@ public final class Limiter implements AutoCloseable {
 
     /** As {@link #record(String, String, Cost)}, with a plan or a {@link Caller}. The call's cost is the use. */
     public void record(Call call) {
-        engine.accounts().record(engine.rules().forCall(), call);
+        engine.accounts().record(engine.rules().forRunningCall(), call);
     }
 
     /** Makes a customer's next call on this node ask the plan resolver. If that fails, they keep their last plan. */
@@ -207,7 +207,11 @@ public final class Limiter implements AutoCloseable {
         return InstalledLimiters.current();
     }
 
-    /** Refuses the calls that wait, gives back what this node holds, and ends the limiter's threads and connections. */
+    /**
+     * Takes no more calls and refuses those that wait. With Redis, it then waits for running calls that may still be
+     * settled or refunded, up to the {@linkplain LimiterBuilder#shutdownTimeout shutdown timeout} or an interrupt. Last it
+     * gives back what this node holds, and ends the limiter's threads and connections.
+     */
     @Override
     public void close() {
         InstalledLimiters.remove(this);

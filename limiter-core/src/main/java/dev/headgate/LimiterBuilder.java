@@ -48,6 +48,7 @@ public final class LimiterBuilder {
     private @Nullable ZoneId zone;
     private OptionalInt maxKeys = OptionalInt.empty();
     private OptionalInt maxWaiting = OptionalInt.empty();
+    private @Nullable Duration shutdownTimeout;
     private @Nullable Webhook webhook;
     private @Nullable InstantSource timeSource;
     /** Untyped, so that this class loads without Redisson. */
@@ -163,8 +164,7 @@ public final class LimiterBuilder {
      * Registers a look-up from a customer's key to their plan, such as a database query, which a policy names as its
      * {@code plan}. It runs on the limiter's threads, and answers null for no plan.
      *
-     * <p>While it throws or is slow, a customer keeps their last known plan. One who has none yet gets the policy's own
-     * limits. After a failure it is tried again in five seconds.
+     * <p>While it throws or is slow, a customer keeps their last known plan. For one who has none yet, the policy's {@code on-plan-failure} decides. After a failure it is tried again in five seconds.
      *
      * @param keepFor how long an answer is used before it is refreshed in the background
      * @param timeout how long a customer's first call waits for the answer
@@ -205,6 +205,12 @@ public final class LimiterBuilder {
         return this;
     }
 
+    /** Sets how long {@link Limiter#close()} waits for running calls to settle: 0 to an hour. The default is 20 s. */
+    public LimiterBuilder shutdownTimeout(Duration timeout) {
+        this.shutdownTimeout = Rules.checkShutdownTimeout(timeout);
+        return this;
+    }
+
     /** Sets the clock of the counters in this JVM, such as a {@link ManualTimeSource}. Redis keeps its own time. */
     public LimiterBuilder timeSource(InstantSource timeSource) {
         this.timeSource = requireNonNull(timeSource, "timeSource");
@@ -218,7 +224,14 @@ public final class LimiterBuilder {
      */
     public Limiter build() {
         CodeRules code = new CodeRules(
-                List.copyOf(policies.values()), http, zone, maxKeys, maxWaiting, List.copyOf(redisChanges), webhook);
+                List.copyOf(policies.values()),
+                http,
+                zone,
+                maxKeys,
+                maxWaiting,
+                shutdownTimeout,
+                List.copyOf(redisChanges),
+                webhook);
         RulesSource rules = new RulesSource(file, resource, List.copyOf(overrides), resolverNames(), code);
         return new Limiter(new Engine(new LimiterSettings(
                 rules,

@@ -48,7 +48,7 @@ public interface Permit extends AutoCloseable {
     /** The limit that refused the call (if several did, for the longest), else the one with the fewest calls left. */
     Optional<Usage> tightest();
 
-    /** Whether Redis did not answer, so that the policies' {@code on-outage} decided. */
+    /** Whether Redis did not answer, so that {@code on-outage} decided, or the call was refused for want of its plan. */
     boolean degraded();
 
     /**
@@ -72,7 +72,7 @@ public interface Permit extends AutoCloseable {
      */
     void finish(int status);
 
-    /** Ends the call and frees its slots. What it was charged stays charged. Closing again does nothing. */
+    /** Ends the call and frees its slots. What it was charged stays charged, and is no longer reserved. Closing again does nothing. */
     @Override
     void close();
 }

@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -49,6 +50,14 @@ public final class Policy {
         ALLOW,
 
         /** Every call is refused, which the filter answers with 503. */
+        DENY
+    }
+
+    /** What a policy does while a plan resolver is slow or fails, for a customer whose plan it has never given. */
+    public enum OnPlanFailure {
+        /** The policy's own limits apply. A refusal under them asks for a retry within five seconds. The default. */
+        STANDARD,
+        /** The call is refused, which the filter answers with 503. */
         DENY
     }
 
@@ -128,6 +137,8 @@ public final class Policy {
     private final Map<String, Limit> limits;
 
     private final OnOutage onOutage;
+    private final OnPlanFailure onPlanFailure;
+    private final OptionalInt outageAllowance;
     private final Mode mode;
     private final @Nullable Queue queue;
     private final @Nullable SlowDown slowDown;
@@ -144,6 +155,8 @@ public final class Policy {
                 builder.plans.build(limits, builder.match),
                 builder.refunds);
         this.onOutage = builder.onOutage;
+        this.onPlanFailure = builder.onPlanFailure;
+        this.outageAllowance = builder.outageAllowance;
         this.mode = builder.mode;
         this.queue = builder.queue;
         this.slowDown = builder.slowDown;
@@ -187,6 +200,16 @@ public final class Policy {
     /** What the policy does while Redis cannot be reached. */
     public OnOutage onOutage() {
         return onOutage;
+    }
+
+    /** The {@linkplain Builder#outageAllowance allowance} in percent, if one was set. */
+    public OptionalInt outageAllowance() {
+        return outageAllowance;
+    }
+
+    /** What the policy does while a customer's plan cannot be looked up. */
+    public OnPlanFailure onPlanFailure() {
+        return onPlanFailure;
     }
 
     /** The plans by name, in the order given. */
@@ -240,6 +263,8 @@ public final class Policy {
         private @Nullable KeyExpression key;
         private Refunds refunds = Refunds.NONE;
         private OnOutage onOutage = OnOutage.LOCAL;
+        private OnPlanFailure onPlanFailure = OnPlanFailure.STANDARD;
+        private OptionalInt outageAllowance = OptionalInt.empty();
         private Mode mode = Mode.ENFORCE;
         private @Nullable Queue queue;
         private @Nullable SlowDown slowDown;
@@ -379,6 +404,25 @@ public final class Policy {
         }
 
         /**
+         * Sets how much of each limit a node admits in each hour of an outage, to a key that it has no recent reading of:
+         * 0 to 100 percent, and always one call. The default is 10 for money and for windows of a week or more, else 100.
+         * Only for {@link OnOutage#LOCAL}.
+         */
+        public Builder outageAllowance(int percent) {
+            if (percent < 0 || percent > 100) {
+                throw new IllegalArgumentException("an allowance must be from 0% to 100%, not " + percent + "%");
+            }
+            outageAllowance = OptionalInt.of(percent);
+            return this;
+        }
+
+        /** Sets what the policy does while a customer's plan cannot be looked up. */
+        public Builder onPlanFailure(OnPlanFailure onPlanFailure) {
+            this.onPlanFailure = Objects.requireNonNull(onPlanFailure, "onPlanFailure");
+            return this;
+        }
+
+        /**
          * Makes the policy.
          *
          * @throws IllegalArgumentException if it has no limit, a cost in a unit that no limit counts, a plan that does
@@ -386,6 +430,10 @@ public final class Policy {
          */
         public Policy build() {
             limits.check(match);
+            if (outageAllowance.isPresent() && onOutage != OnOutage.LOCAL) {
+                throw new IllegalArgumentException("\"outage-allowance\" does nothing under \"on-outage: "
+                        + Spelling.of(onOutage) + "\"; remove one of the two");
+            }
             if (key != null) {
                 key.checkReadableOnAll(match);
             }

@@ -25,8 +25,9 @@ public final class RateLimitExceededException extends RuntimeException {
         }
         String cause = refused.tightest()
                 .filter(Usage::exceeded)
-                .map(usage -> "the limit " + usage.name() + " (" + usage.limit() + ") is exceeded")
-                .orElse("the limits cannot be checked while Redis does not answer");
+                .map(usage -> "the limit " + usage.name() + " (" + usage.limit() + ") is exceeded"
+                        + usage.explanation().map(why -> " (" + why + ")").orElse(""))
+                .orElse("the limits cannot be checked while Redis does not answer, or the plan cannot be looked up");
         return cause
                 + refused.retryAfter()
                         .map(wait -> "; retry in " + WaitText.inWords(wait))

@@ -64,12 +64,36 @@ public final class Usage {
         return quota() - reading.free();
     }
 
+    /** The part of {@link #used()} that calls still running have reserved, on any node, and that may come back. */
+    public long reserved() {
+        return reading.reserved();
+    }
+
+    /**
+     * A sentence for the caller, if this limit refused the call without being known to be spent: calls still running hold
+     * it, or the refusal rests on a guess. The wait is then only when to ask again.
+     */
+    public Optional<String> explanation() {
+        return Optional.ofNullable(
+                !exceeded()
+                        ? null
+                        : switch (reading.cause()) {
+                            case SPENT -> null;
+                            case RESERVED ->
+                                "Calls that are still running hold the budget, and may give some of it back.";
+                            case UNKNOWN_PLAN ->
+                                "Your plan could not be looked up just now, so the standard limits were applied.";
+                            case UNKNOWN_USE ->
+                                "Your usage cannot be read just now, so only a part of the limit is allowed.";
+                        });
+    }
+
     /** Whether this limit refused the call. */
     public boolean exceeded() {
         return reading.waitMicros() > 0;
     }
 
-    /** Whether what is used is at or past the limit's {@code warn-at}. */
+    /** Whether what is used, less what is {@linkplain #reserved() reserved}, is at or past the limit's {@code warn-at}. */
     public boolean warning() {
         return limit.warnsAt(reading);
     }

@@ -86,7 +86,7 @@ public final class Nodes implements AutoCloseable {
 
     /** The timeout is long, so that a busy machine is not taken for an outage. */
     public LimiterBuilder builder() {
-        LimiterBuilder builder = Limiter.builder().timeSource(time);
+        LimiterBuilder builder = Limiter.builder().timeSource(time).shutdownTimeout(Duration.ZERO);
         return redis == null
                 ? builder
                 : builder.redisUrl(redis.url()).redisPrefix(prefix).redisTimeout(Duration.ofSeconds(20));

@@ -40,7 +40,7 @@ class QuotaExamplesTest {
     }
 
     private Reply chat(Limiter limiter, String userId, String plan, String prompt, long maxTokens) throws IOException {
-        Call call = Call.to("chat", userId).withPlan(plan).withCost(priced(prompt.length() / 4 + maxTokens));
+        Call call = Call.to("chat", userId).withPlan(plan).withEstimate(priced(prompt.length() / 4 + maxTokens));
         try (Permit permit = limiter.tryAcquire(call)) {
             if (!permit.granted()) {
                 throw new RateLimitExceededException(permit);

@@ -55,7 +55,7 @@ class WaitingExamplesTest {
     void theReadmeSettles() throws IOException {
         String userId = "ann";
         try (Limiter limiter = limiterOf("README.md")) {
-            try (Permit permit = limiter.tryAcquire("chat", userId, Cost.of("tokens", 900))) {
+            try (Permit permit = limiter.tryAcquire(Call.to("chat", userId).withEstimate(Cost.of("tokens", 900)))) {
                 if (permit.granted()) {
                     long tokens = callTheModel();
                     permit.settle(Cost.of("tokens", tokens));

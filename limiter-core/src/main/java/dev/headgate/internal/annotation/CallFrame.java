@@ -4,6 +4,7 @@ import dev.headgate.Caller;
 import dev.headgate.Limiter;
 import dev.headgate.Permit;
 import dev.headgate.RateLimitExceededException;
+import dev.headgate.internal.api.CallPart;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +23,6 @@ final class CallFrame {
      */
     private static final ThreadLocal<@Nullable Object[]> TOP = ThreadLocal.withInitial(() -> new Object[1]);
 
-    private static final Caller NOBODY = new Caller() {};
     private static final Object[] NO_ARGUMENTS = {};
 
     private final @Nullable CallFrame below;
@@ -127,7 +127,7 @@ final class CallFrame {
     }
 
     private @Nullable RequiredCall unpaid(LimitedMethod called) {
-        Caller request = scope == null ? NOBODY : scope.caller();
+        Caller request = scope == null ? CallPart.NOBODY : scope.caller();
         RequiredCall call = null;
         for (int i = 0; i < limits.size(); i++) {
             BoundLimit limit = limits.get(i);

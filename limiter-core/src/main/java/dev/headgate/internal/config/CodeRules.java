@@ -3,6 +3,7 @@ package dev.headgate.internal.config;
 import dev.headgate.HttpSettings;
 import dev.headgate.Policy;
 import dev.headgate.Webhook;
+import java.time.Duration;
 import java.time.ZoneId;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -19,6 +20,7 @@ public record CodeRules(
         @Nullable ZoneId zone,
         OptionalInt maxKeys,
         OptionalInt maxWaiting,
+        @Nullable Duration shutdownTimeout,
         List<UnaryOperator<RedisSettings>> redisChanges,
         @Nullable Webhook webhook) {
     Rules over(Rules read) {
@@ -35,6 +37,7 @@ public record CodeRules(
                 Objects.requireNonNullElse(zone, read.zone()),
                 maxKeys.isPresent() ? maxKeys : read.maxKeys(),
                 maxWaiting.orElse(read.maxWaiting()),
+                Objects.requireNonNullElse(shutdownTimeout, read.shutdownTimeout()),
                 redis,
                 webhook != null ? webhook : read.webhook());
     }

@@ -64,6 +64,12 @@ final class PolicyReader {
         section.read("refund-on", value -> value.eachInto(builder::refundOn));
         section.read("count-only", this::countOnly);
         section.read("on-outage", value -> builder.onOutage(value.choice(Policy.OnOutage.class, "choice")));
+        section.read(
+                "outage-allowance",
+                value -> value.into(text ->
+                        builder.outageAllowance(Numbers.parsePercent(text)).build()));
+        section.read(
+                "on-plan-failure", value -> builder.onPlanFailure(value.choice(Policy.OnPlanFailure.class, "choice")));
         section.read("mode", value -> builder.mode(value.choice(Policy.Mode.class, "mode")));
         section.read("queue", this::queue);
         section.read("slow-down", this::slowDown);

@@ -3,6 +3,7 @@ package dev.headgate.internal.config;
 import dev.headgate.HttpSettings;
 import dev.headgate.Policy;
 import dev.headgate.Webhook;
+import java.time.Duration;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.List;
@@ -16,6 +17,7 @@ public record Rules(
         ZoneId zone,
         OptionalInt maxKeys,
         int maxWaiting,
+        Duration shutdownTimeout,
         RedisSettings redis,
         @Nullable Webhook webhook) {
     static final Rules EMPTY = new Rules(
@@ -24,6 +26,7 @@ public record Rules(
             ZoneOffset.UTC,
             OptionalInt.empty(),
             10_000,
+            Duration.ofSeconds(20),
             RedisSettings.DEFAULT,
             null);
 
@@ -44,5 +47,12 @@ public record Rules(
             throw new IllegalArgumentException("there must be room for at least 1 waiting call");
         }
         return calls;
+    }
+
+    public static Duration checkShutdownTimeout(Duration timeout) {
+        if (timeout.isNegative() || timeout.compareTo(Duration.ofHours(1)) > 0) {
+            throw new IllegalArgumentException("the wait at shutdown must be from 0 to 1 hour");
+        }
+        return timeout;
     }
 }

@@ -21,6 +21,7 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.DateTimeException;
+import java.time.Duration;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
@@ -50,6 +51,7 @@ final class RulesReader {
     private ZoneId zone = Rules.EMPTY.zone();
     private OptionalInt maxKeys = Rules.EMPTY.maxKeys();
     private int maxWaiting = Rules.EMPTY.maxWaiting();
+    private Duration shutdownTimeout = Rules.EMPTY.shutdownTimeout();
     private RedisSettings redis = Rules.EMPTY.redis();
     private @Nullable Webhook webhook;
 
@@ -145,7 +147,7 @@ final class RulesReader {
         file.read("http", value -> http(new Section(Section.Kind.HTTP, value)));
         file.read("alerts", value -> alerts(new Section(Section.Kind.ALERTS, value)));
         file.read("policies", this::policies);
-        return new Rules(policies, http.build(), zone, maxKeys, maxWaiting, redis, webhook);
+        return new Rules(policies, http.build(), zone, maxKeys, maxWaiting, shutdownTimeout, redis, webhook);
     }
 
     private void redis(Section section) {
@@ -183,6 +185,12 @@ final class RulesReader {
         section.read(
                 "max-waiting",
                 value -> maxWaiting = value.parse(text -> Rules.checkMaxWaiting(Numbers.parseInt(text))));
+        shutdownTimeout = section.parse(
+                "shutdown-timeout",
+                text -> text.matches("0+ ?(m?s)?")
+                        ? Duration.ZERO
+                        : Rules.checkShutdownTimeout(TimeSpans.duration(text)),
+                shutdownTimeout);
     }
 
     private static ZoneId zone(String text) {

@@ -16,7 +16,7 @@ final class Section {
     enum Kind {
         FILE("at the top level", "policies:", "redis", "local", "zone", "http", "alerts", "policies"),
         REDIS("under redis", "url: redis://HOST", "url", "config", "prefix", "timeout", "nodes"),
-        LOCAL("under local", "max-keys: 100_000", "max-keys", "max-waiting"),
+        LOCAL("under local", "max-keys: 100_000", "max-keys", "max-waiting", "shutdown-timeout"),
         HTTP(
                 "under http",
                 "exempt: GET /healthz",
@@ -44,6 +44,8 @@ final class Section {
                 "customers",
                 "billing-day",
                 "on-outage",
+                "outage-allowance",
+                "on-plan-failure",
                 "mode",
                 "queue",
                 "slow-down",

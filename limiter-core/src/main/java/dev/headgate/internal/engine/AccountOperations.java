@@ -54,12 +54,13 @@ public final class AccountOperations {
         for (Charge peek : peeks) {
             peek.with(Step.reset(peek.step().meter(), peek.step().key())).addTo(resets);
         }
-        confirm("reset", resets);
+        confirm("reset", resets, peeks);
     }
 
     public void grant(CompiledRules rules, Call call) {
         checkCounted(rules, call);
-        confirm("grant", changes(rules, call, Step::grant));
+        List<Charge> grants = changes(rules, call, Step::grant);
+        confirm("grant", grants, grants);
     }
 
     void grant(List<Charge> peeks, Cost extra) {
@@ -68,7 +69,7 @@ public final class AccountOperations {
         if (changes.isEmpty()) {
             throw new IllegalArgumentException("a grant of " + extra + " would raise none of this caller's limits");
         }
-        confirm("grant", changes);
+        confirm("grant", changes, changes);
     }
 
     /** An operator must not be left believing in quota that nobody got. */
@@ -113,10 +114,12 @@ public final class AccountOperations {
         }
     }
 
-    private void confirm(String what, List<Charge> changes) {
+    /** Makes the changes, and lets the alerts of these limits come again. */
+    private void confirm(String what, List<Charge> changes, List<Charge> limits) {
         if (!issuer.adjust(changes).join().applied()) {
             throw new IllegalStateException(
                     "Redis did not confirm the " + what + "; read the usage once it answers, before trying again");
         }
+        issuer.rearmAlerts(limits).join();
     }
 }

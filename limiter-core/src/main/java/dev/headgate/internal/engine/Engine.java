@@ -23,6 +23,7 @@ import dev.headgate.internal.permit.PermitIssuer;
 import dev.headgate.internal.policy.ActiveRules;
 import dev.headgate.internal.policy.CompiledLimit;
 import dev.headgate.internal.policy.CompiledRules;
+import dev.headgate.internal.policy.LookupThreads;
 import dev.headgate.internal.policy.PlanCache;
 import dev.headgate.internal.policy.SourceExtractor;
 import dev.headgate.internal.queue.WaitQueues;
@@ -44,7 +45,7 @@ public final class Engine {
     private final SystemTicker timer = new SystemTicker("headgate-timer");
     private final LastingTicker gateTimer = new LastingTicker(timer);
     private final SystemTicker fileTimer = new SystemTicker("headgate-rules");
-    private final WorkerPool lookups = new WorkerPool("headgate-plans", 8, 1_000);
+    private final LookupThreads lookups = new LookupThreads();
     private final WorkerPool callbacks = new WorkerPool("headgate-callbacks", 8, Integer.MAX_VALUE);
     private final Map<String, PlanCache> planCaches = new HashMap<>();
 
@@ -78,7 +79,11 @@ public final class Engine {
 
         listeners = new Listeners(settings.listeners());
         alerts = new Alerts(
-                store, clock, listeners, () -> rules.current().definition().webhook());
+                store,
+                ticker,
+                clock,
+                listeners,
+                () -> rules.current().definition().webhook());
         Observers observers = new Observers(this::account, store);
         issuer = new PermitIssuer(store, alerts, observers, ticker);
         waitQueues = new WaitQueues(issuer, ticker, shared, first.maxWaiting());
@@ -158,6 +163,8 @@ public final class Engine {
             gates.close();
             gateTimer.handOver();
             waitQueues.close();
+            issuer.awaitRunningCalls(rules.current().definition().shutdownTimeout());
+            rules.end();
             issuer.close();
             timer.close();
             alerts.close();

@@ -142,7 +142,7 @@ public record IpAddress(long high, long low) {
     }
 
     /** Whether this is an IPv4 address. */
-    public boolean isV4() {
+    boolean isV4() {
         return high == 0 && low >>> 32 == MAPPED >>> 32;
     }
 

@@ -6,6 +6,7 @@ import java.util.Collections;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 
 /** Stored quantities by canonical unit: what a {@code Cost} wraps. */
 public record Quantities(Map<String, Long> byUnit) {
@@ -24,6 +25,16 @@ public record Quantities(Map<String, Long> byUnit) {
             throw new IllegalArgumentException("the cost in " + canonicalUnit + " is given twice");
         }
         return new Quantities(Collections.unmodifiableMap(more));
+    }
+
+    /** These, with the other's quantities in the chosen units. */
+    public Quantities with(Quantities other, Predicate<String> chosen) {
+        if (other.isEmpty()) {
+            return this;
+        }
+        Map<String, Long> both = new TreeMap<>(byUnit);
+        other.units().stream().filter(chosen).forEach(unit -> both.put(unit, other.stored(unit)));
+        return new Quantities(Collections.unmodifiableMap(both));
     }
 
     public boolean isEmpty() {

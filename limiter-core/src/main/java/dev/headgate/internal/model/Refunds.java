@@ -64,6 +64,15 @@ public final class Refunds {
         all.set(from, to + 1);
     }
 
+    /** Whether only the listed statuses count, so that a request is an estimate until its status is known. */
+    public boolean countsOnly() {
+        return allOthers;
+    }
+
+    public boolean isEmpty() {
+        return !allOthers && listed.isEmpty();
+    }
+
     public boolean test(int status) {
         return (status >= 0 && listed.get(status)) != allOthers;
     }

@@ -14,7 +14,7 @@ public final class Units {
     public static final String TOKENS = "tokens";
     public static final long MAX_AMOUNT = 1_000_000_000_000_000L;
 
-    private static final int MONEY_DECIMALS = 6;
+    public static final int MONEY_DECIMALS = 6;
     private static final Pattern NAME = Pattern.compile("[a-z][a-z0-9_-]{0,31}");
     private static final Set<String> CURRENCIES = Currency.getAvailableCurrencies().stream()
             .map(currency -> currency.getCurrencyCode().toLowerCase(Locale.ROOT))

@@ -18,7 +18,7 @@ public record Window(long micros, @Nullable ChronoUnit calendarUnit, int count) 
     public static final long SECOND = 1_000 * MILLISECOND;
     public static final long MINUTE = 60 * SECOND;
     public static final long HOUR = 60 * MINUTE;
-    static final long DAY = 24 * HOUR;
+    public static final long DAY = 24 * HOUR;
 
     private static final int MAX_DAYS = 366;
     private static final int MAX_MONTHS = 12;

@@ -113,14 +113,18 @@ public final class Observers implements StoreListener {
             result = Result.SHADOW_REFUSED;
         } else if (refuser != null) {
             result = Result.REFUSED;
-        } else if (!outcome.degraded() || policy.onOutage() == Policy.OnOutage.DENY) {
+        } else if (!outcome.degraded()
+                || policy.onOutage() == Policy.OnOutage.DENY
+                || LimitCompiler.isNoPlan(first.limit())) {
             result = Result.UNAVAILABLE;
         } else {
             return;
         }
         List<CompiledLimit> limits = new ArrayList<>(charges.size());
         for (Charge charge : charges) {
-            if (charge.sharesHolderWith(first) && !LimitCompiler.isPause(charge.limit())) {
+            if (charge.sharesHolderWith(first)
+                    && !LimitCompiler.isPause(charge.limit())
+                    && !LimitCompiler.isNoPlan(charge.limit())) {
                 limits.add(charge.limit());
             }
         }

@@ -6,6 +6,7 @@ import dev.headgate.Cost;
 import dev.headgate.Permit;
 import dev.headgate.internal.concurrent.Futures;
 import dev.headgate.internal.model.Quantities;
+import dev.headgate.internal.model.Units;
 import dev.headgate.internal.policy.Charge;
 import dev.headgate.internal.policy.CompiledRules;
 import dev.headgate.internal.policy.LimitCompiler;
@@ -25,26 +26,31 @@ import org.jspecify.annotations.Nullable;
  * A permit that was granted, and what can still be done about its charges.
  *
  * <p>Each charge is adjusted at most once, by whichever comes first of a settlement that names its unit, a refund, and a
- * status that its policy refunds. What to adjust is decided under the lock, and sent to the store outside it.
+ * status that its policy refunds. Its reservation ends then, or when the permit is closed. What to adjust is decided under the lock, and sent to the store outside it.
  */
 final class GrantedPermit extends DecidedPermit {
-    private final Consumer<List<Charge>> store;
+    private final Settlements settlements;
     private final CompiledRules rules;
     private final HeldSlots.@Nullable Holding slots;
     private final List<CompletableFuture<DecidedPermit>> shadows;
 
-    private @Nullable BitSet adjusted;
+    /** For each charge, a bit for its adjustment and a bit for the end of its reservation. */
+    private @Nullable BitSet claimed;
+
+    private RunningCalls.@Nullable Minute running;
     private boolean settled;
     private boolean finished;
 
     GrantedPermit(
-            Consumer<List<Charge>> store,
+            Settlements settlements,
             ResolvedCall call,
             Outcome outcome,
             HeldSlots.@Nullable Holding slots,
+            RunningCalls.@Nullable Minute running,
             List<CompletableFuture<DecidedPermit>> shadows) {
         super(call.charges(), outcome);
-        this.store = store;
+        this.settlements = settlements;
+        this.running = running;
         this.rules = call.rules();
         this.shadows = shadows;
         this.slots = slots;
@@ -55,7 +61,8 @@ final class GrantedPermit extends DecidedPermit {
         Quantities real = API.unwrap(actual);
         rules.checkUnits(real);
         if (beginSettlement()) {
-            adjust(charge -> real.stored(charge.limit().definition().unit()));
+            adjust(charge -> settled(charge, real), false);
+            stopRunning();
             tellShadows(shadow -> shadow.settle(actual));
         }
     }
@@ -63,7 +70,7 @@ final class GrantedPermit extends DecidedPermit {
     @Override
     public void refund() {
         if (beginSettlement()) {
-            adjust(charge -> 0);
+            adjust(charge -> 0, false);
             tellShadows(Permit::refund);
         }
         close();
@@ -72,7 +79,7 @@ final class GrantedPermit extends DecidedPermit {
     @Override
     public void finish(int status) {
         if (beginFinish()) {
-            adjust(charge -> charge.limit().refunds(status) ? 0 : Quantities.UNSTATED);
+            adjust(charge -> charge.limit().refunds(status) ? 0 : Quantities.UNSTATED, true);
             tellShadows(shadow -> shadow.finish(status));
         }
         close();
@@ -80,10 +87,30 @@ final class GrantedPermit extends DecidedPermit {
 
     @Override
     public void close() {
+        adjust(charge -> Quantities.UNSTATED, true);
+        stopRunning();
         if (slots != null) {
             slots.release();
         }
         tellShadows(Permit::close);
+    }
+
+    private long settled(Charge charge, Quantities real) {
+        long amount = real.stored(charge.limit().definition().unit());
+        if (charge.stated() && amount != Quantities.UNSTATED) {
+            settlements.settledFinalCost(charge);
+        }
+        return amount;
+    }
+
+    private synchronized void stopRunning() {
+        if (running != null) {
+            running.end(!settled
+                    && charges().stream()
+                            .anyMatch(charge ->
+                                    !charge.limit().definition().unit().equals(Units.REQUESTS)));
+            running = null;
+        }
     }
 
     private synchronized boolean beginSettlement() {
@@ -99,32 +126,40 @@ final class GrantedPermit extends DecidedPermit {
     }
 
     /** Brings each charge to what it really cost, unless that is {@link Quantities#UNSTATED}. */
-    private void adjust(ToLongFunction<Charge> realCost) {
+    private void adjust(ToLongFunction<Charge> realCost, boolean closing) {
         List<Charge> changes = null;
         for (int i = 0; i < charges().size(); i++) {
             Charge charge = charges().get(i);
             long real = charge.isSlot() || LimitCompiler.isPause(charge.limit())
                     ? Quantities.UNSTATED
                     : realCost.applyAsLong(charge);
-            Step change = real != Quantities.UNSTATED && claim(i)
+            Step change = real != Quantities.UNSTATED && claim(2 * i)
                     ? change(charge.step(), real, reading(i).receipt())
                     : null;
+            Receipt reservation = reading(i).reservation();
+            if (reservation != null && (closing || real != Quantities.UNSTATED) && claim(2 * i + 1)) {
+                if (real == Quantities.UNSTATED) {
+                    settlements.closedUnsettled(charge);
+                }
+                Step taken = charge.step();
+                change = (change != null ? change : Step.record(taken.meter(), taken.key(), 0)).releasing(reservation);
+            }
             if (change != null) {
                 changes = changes == null ? new ArrayList<>() : changes;
                 changes.add(charge.with(change));
             }
         }
         if (changes != null) {
-            store.accept(changes);
+            settlements.adjustLater(changes);
         }
     }
 
     private synchronized boolean claim(int index) {
-        if (adjusted == null) {
-            adjusted = new BitSet();
+        if (claimed == null) {
+            claimed = new BitSet();
         }
-        boolean first = !adjusted.get(index);
-        adjusted.set(index);
+        boolean first = !claimed.get(index);
+        claimed.set(index);
         return first;
     }
 

@@ -6,21 +6,25 @@ import dev.headgate.internal.concurrent.LogThrottle;
 import dev.headgate.internal.concurrent.Ticker;
 import dev.headgate.internal.observe.Observers;
 import dev.headgate.internal.policy.Charge;
+import dev.headgate.internal.policy.LimitCompiler;
 import dev.headgate.internal.policy.ResolvedCall;
 import dev.headgate.internal.store.Outcome;
 import dev.headgate.internal.store.Reading;
 import dev.headgate.internal.store.Step;
 import dev.headgate.internal.store.Store;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The store, with all that follows from its answers: permits, held slots, shadow counts, alerts and waking waiters. */
-public final class PermitIssuer {
+public final class PermitIssuer implements Settlements {
     private static final Logger LOG = LoggerFactory.getLogger(PermitIssuer.class);
 
     private final LogThrottle failures = new LogThrottle();
@@ -28,11 +32,16 @@ public final class PermitIssuer {
     private final Alerts alerts;
     private final Observers observers;
     private final HeldSlots slots;
+    private final AtomicBoolean advisedEstimates = new AtomicBoolean();
+
+    /** Null if the counters end with this limiter, so that shutdown has nothing to wait for. */
+    private final @Nullable RunningCalls running;
 
     private volatile Consumer<Charge> onFreed = charge -> {};
 
     public PermitIssuer(Store store, Alerts alerts, Observers observers, Ticker ticker) {
         this.store = store;
+        this.running = store.status().shared() ? new RunningCalls() : null;
         this.alerts = alerts;
         this.observers = observers;
         this.slots = new HeldSlots(this::adjust, ticker);
@@ -45,9 +54,51 @@ public final class PermitIssuer {
 
     /** Asks the store and nothing more. An answer to takes that is applied must be {@linkplain #conclude concluded}. */
     public CompletableFuture<Outcome> ask(List<Charge> charges) {
-        return charges.isEmpty()
-                ? CompletableFuture.completedFuture(DecidedPermit.UNLIMITED.outcome())
-                : store.apply(Charge.steps(charges));
+        if (charges.isEmpty()) {
+            return CompletableFuture.completedFuture(DecidedPermit.UNLIMITED.outcome());
+        }
+        for (Charge charge : charges) {
+            if (LimitCompiler.isNoPlan(charge.limit())) {
+                return CompletableFuture.completedFuture(unanswered(charges, true));
+            }
+        }
+        CompletableFuture<Outcome> answer = store.apply(Charge.steps(charges));
+        return answer.isDone()
+                        && !answer.isCompletedExceptionally()
+                        && answer.join().applied()
+                ? answer
+                : answer.thenApply(outcome -> outcome.applied() ? outcome : explained(charges, outcome));
+    }
+
+    /** A refusal that is not for what is known to be spent says so, and asks for a retry soon. */
+    private static Outcome explained(List<Charge> charges, Outcome refusal) {
+        List<Reading> readings = new ArrayList<>(refusal.readings());
+        boolean guessed = false;
+        for (int i = 0; i < readings.size(); i++) {
+            Reading reading = readings.get(i);
+            Step step = charges.get(i).step();
+            if (reading.waitMicros() == 0 || reading.cause() != Reading.Cause.SPENT) {
+                continue;
+            }
+            if (step.meter().guessed()) {
+                readings.set(i, reading.refusedFor(Reading.Cause.UNKNOWN_PLAN));
+                guessed = true;
+            } else if (reading.reserved() > 0
+                    && reading.waitMicros() != Reading.NEVER
+                    && step.need() <= reading.free() + reading.reserved()) {
+                readings.set(i, reading.refusedFor(Reading.Cause.RESERVED));
+            }
+        }
+        return new Outcome(false, refusal.degraded() || guessed, readings);
+    }
+
+    private static Outcome unanswered(List<Charge> charges, boolean degraded) {
+        return new Outcome(
+                false,
+                degraded,
+                charges.stream()
+                        .map(charge -> Reading.unknown(charge.step().meter(), null))
+                        .toList());
     }
 
     /** As {@link #ask}, for a caller that has nobody to throw to: a store that fails has refused. */
@@ -56,10 +107,7 @@ public final class PermitIssuer {
             if (failures.isDue()) {
                 LOG.error("The store failed, so a call that could have waited is refused", failure);
             }
-            List<Reading> unknown = charges.stream()
-                    .map(charge -> Reading.unknown(charge.step().meter(), null))
-                    .toList();
-            return new Outcome(false, false, unknown);
+            return unanswered(charges, false);
         });
     }
 
@@ -89,7 +137,12 @@ public final class PermitIssuer {
 
     /** The permit for an answer that was applied, and that can raise no alert or has been looked at for one. */
     public DecidedPermit granted(ResolvedCall call, Outcome outcome, List<CompletableFuture<DecidedPermit>> shadows) {
-        return new GrantedPermit(this::adjustLater, call, outcome, slots.hold(call.charges(), outcome), shadows);
+        RunningCalls.Minute began = running != null
+                        && call.charges().stream()
+                                .anyMatch(charge -> charge.limit().isSettled())
+                ? running.begin()
+                : null;
+        return new GrantedPermit(this, call, outcome, slots.hold(call.charges(), outcome), began, shadows);
     }
 
     public Map<String, Integer> callsInFlight() {
@@ -102,7 +155,8 @@ public final class PermitIssuer {
             alerts.review(changes, outcome);
             for (Charge change : changes) {
                 Step.Operation operation = change.step().operation();
-                if (operation != Step.Operation.RECORD && operation != Step.Operation.RAISE) {
+                if (change.step().releases() != null
+                        || (operation != Step.Operation.RECORD && operation != Step.Operation.RAISE)) {
                     onFreed.accept(change);
                 }
             }
@@ -110,8 +164,35 @@ public final class PermitIssuer {
         });
     }
 
-    private void adjustLater(List<Charge> changes) {
+    @Override
+    public void adjustLater(List<Charge> changes) {
         Futures.onSuccess(adjust(changes), outcome -> {});
+    }
+
+    @Override
+    public void closedUnsettled(Charge estimate) {
+        alerts.closedUnsettled(estimate);
+    }
+
+    @Override
+    public void settledFinalCost(Charge stated) {
+        if (!advisedEstimates.get() && advisedEstimates.compareAndSet(false, true)) {
+            LOG.warn(
+                    "A cost that was given as final has been settled under {}. Until a call is settled, such a cost looks spent: it raises alerts, and others are told to wait for the window's end. Give an estimate with Call.withEstimate",
+                    stated.limit().name());
+        }
+    }
+
+    /** Lets the alerts of these counters come again. */
+    public CompletableFuture<?> rearmAlerts(List<Charge> counters) {
+        return alerts.rearm(counters);
+    }
+
+    /** Gives the calls that are running time to be settled, as the limiter closes. */
+    public void awaitRunningCalls(Duration timeout) {
+        if (running != null) {
+            running.await(timeout);
+        }
     }
 
     public void close() {

@@ -7,6 +7,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 public final class ActiveRules {
     private final AtomicBoolean closed = new AtomicBoolean();
     private volatile CompiledRules rules;
+    private volatile boolean ended;
 
     public ActiveRules(CompiledRules first) {
         this.rules = first;
@@ -22,6 +23,16 @@ public final class ActiveRules {
             throw new IllegalStateException("the limiter is closed");
         }
         return rules;
+    }
+
+    /** The rules for what a call does as it ends, which a limiter still takes while it waits for such calls. */
+    public CompiledRules forRunningCall() {
+        return ended ? forCall() : rules;
+    }
+
+    /** Notes that the wait for running calls is over. */
+    public void end() {
+        ended = true;
     }
 
     public void replace(Rules changed) {

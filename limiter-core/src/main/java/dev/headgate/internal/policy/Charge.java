@@ -9,8 +9,16 @@ import dev.headgate.internal.store.Step;
 import java.util.ArrayList;
 import java.util.List;
 
-/** What a call does to one caller's counter for one limit. */
-public record Charge(CompiledLimit limit, Identity who, Step step) {
+/**
+ * What a call does to one caller's counter for one limit.
+ *
+ * @param stated whether the call itself gave the amount, as a final cost
+ */
+public record Charge(CompiledLimit limit, Identity who, Step step, boolean stated) {
+    public Charge(CompiledLimit limit, Identity who, Step step) {
+        this(limit, who, step, false);
+    }
+
     public static List<Step> steps(List<Charge> charges) {
         if (charges.size() == 1) {
             return List.of(charges.get(0).step);

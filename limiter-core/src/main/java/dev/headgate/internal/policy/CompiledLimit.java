@@ -6,18 +6,19 @@ import dev.headgate.Limit;
 import dev.headgate.Policy;
 import dev.headgate.internal.api.AppliedLimit;
 import dev.headgate.internal.model.Identity;
+import dev.headgate.internal.model.Units;
 import dev.headgate.internal.store.Meter;
 import dev.headgate.internal.store.Reading;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One limit of one policy under one plan, ready to be charged. Each list has a meter for each of the policy's
+ * One limit of one policy under one plan, ready to be charged. It has a meter for each of the policy's
  * {@linkplain KeyExtractor#sources() sources}.
  *
  * @param name as in response headers
  * @param warnAt the use at which to warn, or 0
- * @param warned limits of one a window, whose permit is the right to raise the warning; empty if there is none
+ * @param warned the right to raise the warning, or null if there is none
  * @param refused the same for the alert about a refusal
  */
 public record CompiledLimit(
@@ -27,12 +28,19 @@ public record CompiledLimit(
         Limit definition,
         long warnAt,
         List<Meter> meters,
-        List<Meter> warned,
-        List<Meter> refused)
+        @Nullable AlertRight warned,
+        @Nullable AlertRight refused)
         implements AppliedLimit {
 
     Meter meter(Identity who) {
         return meters.get(who.source());
+    }
+
+    /** Whether a call under this limit may be settled or refunded as it ends. */
+    public boolean isSettled() {
+        return !definition.isConcurrent()
+                && (!definition.unit().equals(Units.REQUESTS)
+                        || !API.unwrap(policy).refunds().isEmpty());
     }
 
     /** Whether a response with this status gets its charge back. */
@@ -42,6 +50,6 @@ public record CompiledLimit(
 
     @Override
     public boolean warnsAt(Reading reading) {
-        return warnAt > 0 && reading.known() && reading.meter().capacity() - reading.free() >= warnAt;
+        return warnAt > 0 && reading.known() && reading.spent() >= warnAt;
     }
 }

@@ -13,6 +13,7 @@ import dev.headgate.internal.store.Meter;
 import dev.headgate.internal.store.Step;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** One policy as one limiter applies it: it finds whom a call counts, under which limits and at what cost. */
@@ -23,6 +24,7 @@ public final class CompiledPolicy {
     private final CostExtractor costs;
     private final PlanChooser plans;
     private final CompiledLimit pause;
+    private final CompiledLimit noPlan;
     private final @Nullable CompiledLimit fastPathLimit;
     private volatile @Nullable FastPath fastPath;
 
@@ -30,10 +32,11 @@ public final class CompiledPolicy {
         this.policy = policy;
         this.keys = new KeyExtractor(
                 API.unwrap(policy).key(), extractor, rules.http().ipv6Prefix());
-        this.costs = new CostExtractor(API.unwrap(policy).costs(), extractor);
+        this.costs = new CostExtractor(API.unwrap(policy), extractor);
         LimitCompiler compiler = new LimitCompiler(policy, held, keys.sources(), rules.zone());
         this.plans = new PlanChooser(policy, keys, extractor, compiler);
         this.pause = compiler.pause();
+        this.noPlan = compiler.noPlan();
         this.fastPathLimit =
                 suitsFastPath(policy, plans.standard()) ? plans.standard().get(0) : null;
     }
@@ -47,14 +50,15 @@ public final class CompiledPolicy {
                 || API.unwrap(policy).plans().source() != null
                 || API.unwrap(policy).plans().billingDaySource() != null
                 || !API.unwrap(policy).plans().customers().isEmpty()
+                || API.unwrap(policy).refunds().countsOnly()
                 || !API.unwrap(policy).costs().isEmpty()) {
             return false;
         }
         CompiledLimit limit = standard.get(0);
         return limit.meters().get(0).kind() == Meter.Kind.BUCKET
                 && limit.definition().unit().equals(Units.REQUESTS)
-                && limit.warned().isEmpty()
-                && limit.refused().isEmpty();
+                && limit.warned() == null
+                && limit.refused() == null;
     }
 
     public Policy policy() {
@@ -82,8 +86,13 @@ public final class CompiledPolicy {
     /** Adds what the call must be charged. */
     void charge(CallPart part, List<Charge> charges) {
         Identity who = keys.identify(part);
-        for (CompiledLimit limit : plans.choose(part, who)) {
-            new Charge(limit, who, take(limit, who, part)).addTo(charges);
+        PlanChooser.Choice choice = plans.choose(part, who);
+        if (choice.guessed() && policy.onPlanFailure() == Policy.OnPlanFailure.DENY) {
+            new Charge(noPlan, who, Step.take(noPlan.meter(who), who.key(), 0)).addTo(charges);
+            return;
+        }
+        for (CompiledLimit limit : choice.limits()) {
+            take(limit, who, part).addTo(charges);
         }
     }
 
@@ -93,14 +102,21 @@ public final class CompiledPolicy {
         return new Charge(pause, who, Step.take(pause.meter(who), who.key(), 0, 1));
     }
 
-    private Step take(CompiledLimit limit, Identity who, CallPart part) {
+    private Charge take(CompiledLimit limit, Identity who, CallPart part) {
         Meter meter = limit.meter(who);
         if (limit.definition().isConcurrent()) {
-            return Step.takeSlot(meter, who.key(), SlotIds.next());
+            return new Charge(limit, who, Step.takeSlot(meter, who.key(), SlotIds.next()));
         }
-        long cost = costs.read(limit.definition().unit(), part);
-        // A cost that will only be known afterwards passes while anything at all is left.
-        return cost == Quantities.UNSTATED ? Step.take(meter, who.key(), 0, 1) : Step.take(meter, who.key(), cost);
+        String unit = limit.definition().unit();
+        long cost = costs.read(unit, part);
+        if (cost == Quantities.UNSTATED) {
+            // A cost that will only be known afterwards passes while anything at all is left.
+            return new Charge(limit, who, Step.take(meter, who.key(), 0, 1));
+        }
+        Step take = Step.take(meter, who.key(), cost);
+        return costs.isEstimate(unit, part)
+                ? new Charge(limit, who, take.reserving())
+                : new Charge(limit, who, take, part.cost().stored(unit) > 0);
     }
 
     /** A look at each of the caller's counters: under their plan and, if asked, under every plan that is listed. */
@@ -110,12 +126,13 @@ public final class CompiledPolicy {
     }
 
     public List<CompiledLimit> limits(Identity who, CallPart part) {
-        return plans.choose(part, who);
+        return plans.choose(part, who).limits();
     }
 
     /** The limits of a caller of whom nothing is known but the key and, perhaps, the plan. */
     public List<CompiledLimit> limits(Identity who, @Nullable Plan plan) {
-        return limits(who, new CallPart(policy.name(), policy, who.key(), CallPart.NOBODY, Quantities.NONE, plan));
+        return limits(
+                who, new CallPart(policy.name(), policy, who.key(), CallPart.NOBODY, Quantities.NONE, Set.of(), plan));
     }
 
     /** As {@link #counters}, for a caller whose limits are known. */

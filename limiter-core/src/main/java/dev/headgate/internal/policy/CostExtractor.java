@@ -5,11 +5,14 @@ import static dev.headgate.internal.api.Bridge.API;
 import dev.headgate.Cost;
 import dev.headgate.InvalidCostException;
 import dev.headgate.internal.api.CallPart;
+import dev.headgate.internal.api.PolicySpec;
 import dev.headgate.internal.model.CostRule;
 import dev.headgate.internal.model.KeyExpression;
 import dev.headgate.internal.model.Quantities;
 import dev.headgate.internal.model.Units;
 import java.math.BigDecimal;
+import java.math.MathContext;
+import java.math.RoundingMode;
 import java.util.Map;
 import java.util.regex.Pattern;
 
@@ -20,8 +23,11 @@ final class CostExtractor {
     private final Map<String, CostRule> rules;
     private final SourceExtractor extractor;
 
-    CostExtractor(Map<String, CostRule> rules, SourceExtractor extractor) {
-        this.rules = rules;
+    private final boolean countsOnly;
+
+    CostExtractor(PolicySpec policy, SourceExtractor extractor) {
+        this.rules = policy.costs();
+        this.countsOnly = policy.refunds().countsOnly();
         this.extractor = extractor;
     }
 
@@ -46,6 +52,18 @@ final class CostExtractor {
         return unit.equals(Units.REQUESTS) ? 1 : Quantities.UNSTATED;
     }
 
+    /** Whether what {@link #read} gives may still come back. */
+    boolean isEstimate(String unit, CallPart part) {
+        if (part.estimated().contains(unit)) {
+            return true;
+        }
+        if (unit.equals(Units.REQUESTS)) {
+            return countsOnly;
+        }
+        CostRule rule = rules.get(unit);
+        return rule != null && rule.source() != null && part.cost().stored(unit) == Quantities.UNSTATED;
+    }
+
     private static long stored(String unit, Object value, KeyExpression source) {
         if (value instanceof Cost cost) {
             return API.unwrap(cost).stored(unit);
@@ -53,12 +71,22 @@ final class CostExtractor {
         String text = value.toString().strip();
         if (value instanceof Number || DECIMAL.matcher(text).matches()) {
             try {
-                return Units.toStored(unit, new BigDecimal(text));
+                return Units.toStored(
+                        unit,
+                        Units.isMoney(unit) && (value instanceof Double || value instanceof Float)
+                                ? price((Number) value)
+                                : new BigDecimal(text));
             } catch (IllegalArgumentException outOfRange) {
                 throw invalid(unit, source);
             }
         }
         throw invalid(unit, source);
+    }
+
+    /** The last digits of floating point are noise from the arithmetic. What is left is rounded up to the millionth. */
+    private static BigDecimal price(Number computed) {
+        BigDecimal price = new BigDecimal(computed.doubleValue(), new MathContext(computed instanceof Float ? 6 : 15));
+        return price.setScale(Units.MONEY_DECIMALS, RoundingMode.UP);
     }
 
     private static InvalidCostException invalid(String unit, KeyExpression source) {

@@ -25,6 +25,9 @@ import org.jspecify.annotations.Nullable;
 public final class LimitCompiler {
     private static final Limit PAUSE = Limit.parse("1000/s burst 1");
 
+    private static final Limit NO_PLAN = Limit.parse("0/s");
+    private static final int CAUTIOUS_ALLOWANCE_PERCENT = 10;
+
     private final Policy policy;
     private final String owner;
     private final List<String> sources;
@@ -38,8 +41,8 @@ public final class LimitCompiler {
         this.zone = zone;
     }
 
-    /** The policy's limits under a plan that has all of its overrides and its billing day. */
-    List<CompiledLimit> of(Plan plan) {
+    /** The policy's limits under a plan that has all of its overrides and its billing day, or is guessed to. */
+    List<CompiledLimit> of(Plan plan, boolean guessed) {
         List<CompiledLimit> limits = new ArrayList<>();
         policy.limits().forEach((name, base) -> {
             Limit override = plan.limits().get(name);
@@ -48,7 +51,7 @@ public final class LimitCompiler {
             }
             Limit limit = override == null ? base : overriding(override, base);
             if (!limit.isUnlimited()) {
-                limits.add(compile(name, limit, plan));
+                limits.add(compile(name, limit, plan, guessed));
             }
         });
         return List.copyOf(limits);
@@ -62,7 +65,19 @@ public final class LimitCompiler {
         Meter.Builder meter = Meter.of(owner + ":!pause", Meter.Kind.BUCKET, PAUSE.amount(), Window.SECOND)
                 .capacity(PAUSE.burst())
                 .exact(true);
-        return new CompiledLimit(policy, null, policy.name(), PAUSE, 0, meters(meter, PAUSE, 1), List.of(), List.of());
+        return new CompiledLimit(policy, null, policy.name(), PAUSE, 0, meters(meter, PAUSE, 1), null, null);
+    }
+
+    /** Stands in for the limits of a call that is denied for want of its plan. It never reaches a store. */
+    CompiledLimit noPlan() {
+        Meter.Builder meter =
+                Meter.of(owner + ":!plan", Meter.Kind.BUCKET, 0, Window.SECOND).guessed(true);
+        return new CompiledLimit(policy, null, policy.name(), NO_PLAN, 0, meters(meter, NO_PLAN, 1), null, null);
+    }
+
+    @SuppressWarnings("ReferenceEquality") // A policy may have an equal limit of its own.
+    public static boolean isNoPlan(CompiledLimit compiled) {
+        return compiled.definition() == NO_PLAN;
     }
 
     @SuppressWarnings("ReferenceEquality") // A policy may have an equal limit of its own.
@@ -75,7 +90,7 @@ public final class LimitCompiler {
         return API.wrap(API.unwrap(override).overriding(API.unwrap(base)));
     }
 
-    private CompiledLimit compile(String name, Limit limit, Plan plan) {
+    private CompiledLimit compile(String name, Limit limit, Plan plan, boolean guessed) {
         String series = owner + ":" + name + ":" + shape(limit);
         int day = plan.billingDay().orElse(API.unwrap(policy).plans().billingDay());
         long window = limit.isConcurrent()
@@ -84,6 +99,12 @@ public final class LimitCompiler {
         Meter.Builder meter = Meter.of(series, kind(limit), limit.amount(), window)
                 .capacity(limit.burst())
                 .exact(limit.isExact())
+                .guessed(guessed)
+                .outageAllowancePercent(policy.outageAllowance()
+                        .orElse(limit.isMoney() || window >= 7 * Window.DAY ? CAUTIOUS_ALLOWANCE_PERCENT : 100))
+                .expectsReservations(!limit.isConcurrent()
+                        && (!limit.unit().equals(Units.REQUESTS)
+                                || API.unwrap(policy).refunds().countsOnly()))
                 .fallback(Meter.Fallback.valueOf(policy.onOutage().name()));
         boolean warns = API.unwrap(limit).warnAtUsed() > 0;
         boolean isQuota = !limit.isConcurrent() && window >= Window.HOUR;
@@ -94,10 +115,21 @@ public final class LimitCompiler {
                 limit,
                 API.unwrap(limit).warnAtUsed(),
                 meters(meter, limit, day),
-                warns ? once(series + ":!warned", limit, day) : List.of(),
-                warns || isQuota || policy.mode() == Policy.Mode.SHADOW
-                        ? once(series + ":!refused", limit, day)
-                        : List.of());
+                warns && !guessed ? right(series + ":!warned", limit, day) : null,
+                (warns || isQuota || policy.mode() == Policy.Mode.SHADOW) && !guessed
+                        ? right(series + ":!refused", limit, day)
+                        : null);
+    }
+
+    private AlertRight right(String series, Limit limit, int day) {
+        String ofQuota = series + ":" + limit.burst();
+        Meter.Builder minute = Meter.of(ofQuota + ":minute", Meter.Kind.BUCKET, 1, Window.MINUTE)
+                .exact(true);
+        return new AlertRight(
+                once(ofQuota, limit, day),
+                sources.stream().map(source -> minute.source(source).build()).toList(),
+                once(series, limit, day),
+                once(series + ":wins", limit, day));
     }
 
     /** One a window, and no more than one a minute. */

@@ -23,78 +23,99 @@ import org.slf4j.LoggerFactory;
  * The answers of an application's plan resolver, which may be slow or broken.
  *
  * <p>Only a customer's first calls wait for it, and all of them together no longer than the timeout. After that the last
- * answer serves while Caffeine refreshes it in the background. With no answer yet, there is no plan.
+ * answer serves while Caffeine refreshes it in the background. With no answer yet, the plan is unknown.
+ *
+ * <p>Plans are also kept apart from the answers for keys that have none, so a flood of made-up keys evicts no plan.
  */
 public final class PlanCache {
     private static final Logger LOG = LoggerFactory.getLogger(PlanCache.class);
     private static final int MAX_CUSTOMERS = 100_000;
 
-    /** A key counts as one more customer for each this many characters. */
-    private static final int KEY_LENGTH = 256;
-
     private static final long RETRY_MICROS = 5 * Window.SECOND;
 
+    /** A caller's plan, if any. It is unknown if the resolver has never answered for them. */
+    record Found(@Nullable Plan plan, boolean unknown) {
+        static final Found NONE = new Found(null, false);
+        static final Found UNKNOWN = new Found(null, true);
+    }
+
     /** A failed look-up repeats the answer before it, and is stale sooner. */
-    private record Answer(@Nullable Plan plan, long staleAtMicros) {}
+    private record Answer(Found found, long staleAtMicros) {}
+
+    /** Equal by the key, whose length is bounded. Only the instance that starts a refresh holds the whole value. */
+    private record Customer(String key, String value) {
+        static Customer stored(String key) {
+            return new Customer(key, key);
+        }
+
+        @Override
+        public boolean equals(@Nullable Object other) {
+            return other instanceof Customer that && key.equals(that.key);
+        }
+
+        @Override
+        public int hashCode() {
+            return key.hashCode();
+        }
+    }
 
     private final String name;
     private final PlanLookup resolver;
-    private final Executor executor;
+    private final LookupThreads threads;
     private final LongSupplier clock;
     private final LogThrottle failures = new LogThrottle();
-    private final AsyncLoadingCache<String, Answer> answers = bounded().buildAsync(new Loader());
+    private final AsyncLoadingCache<Customer, Answer> answers = bounded().buildAsync(new Loader());
 
-    /** The last plans of customers who were forgotten, which serve if their next look-up fails. */
-    private final Cache<String, Plan> forgotten = bounded().build();
+    private final Cache<String, Plan> lastPlans = bounded().build();
 
-    public PlanCache(String name, PlanLookup resolver, Executor executor, LongSupplier clock) {
+    public PlanCache(String name, PlanLookup resolver, LookupThreads threads, LongSupplier clock) {
         this.name = name;
         this.resolver = resolver;
-        this.executor = executor;
+        this.threads = threads;
         this.clock = clock;
     }
 
-    private static Caffeine<String, Object> bounded() {
-        return Caffeine.newBuilder()
-                .executor(Runnable::run)
-                .maximumWeight(MAX_CUSTOMERS)
-                .<String, Object>weigher((customer, value) -> 1 + customer.length() / KEY_LENGTH);
-    }
-
     @SuppressWarnings("FutureReturnValueIgnored") // The cache takes the result of a refresh.
-    @Nullable
-    Plan get(Identity who) {
-        CompletableFuture<Answer> future = answers.get(who.value());
+    Found get(Identity who) {
+        long asked = clock.getAsLong();
+        CompletableFuture<Answer> future = answers.get(
+                Customer.stored(who.key()), (stored, unused) -> lookUp(new Customer(who.key(), who.value())));
         Answer answer = future instanceof Lookup lookup ? lookup.await() : future.join();
-        if (clock.getAsLong() >= answer.staleAtMicros()) {
-            answers.synchronous().refresh(who.value());
+        if (asked >= answer.staleAtMicros()) {
+            answers.synchronous().refresh(new Customer(who.key(), who.value()));
         }
-        return answer.plan();
+        return answer.found();
     }
 
     /** A look-up that began earlier cannot bring the old answer back. */
     public void forget(String customer) {
-        answers.asMap().computeIfPresent(customer, (same, future) -> {
-            Plan last = (future instanceof Lookup lookup ? lookup.soFar() : future.join()).plan();
-            if (last != null) {
-                forgotten.put(customer, last);
-            }
-            return null;
-        });
+        answers.synchronous().invalidate(Customer.stored(Identity.keyOf(customer)));
     }
 
-    private final class Loader implements AsyncCacheLoader<String, Answer> {
+    private static Caffeine<Object, Object> bounded() {
+        return Caffeine.newBuilder().executor(Runnable::run).maximumSize(MAX_CUSTOMERS);
+    }
+
+    private Lookup lookUp(Customer customer) {
+        Plan last = lastPlans.getIfPresent(customer.key());
+        return last == null
+                ? new Lookup(Found.UNKNOWN).start(customer, threads.newKeys)
+                : new Lookup(new Found(last, false)).start(customer, threads.customers);
+    }
+
+    private final class Loader implements AsyncCacheLoader<Customer, Answer> {
         @Override
-        public CompletableFuture<Answer> asyncLoad(String customer, Executor unused) {
-            return new Lookup(forgotten.asMap().remove(customer)).start(customer);
+        public CompletableFuture<Answer> asyncLoad(Customer customer, Executor unused) {
+            return lookUp(customer);
         }
 
         @Override
-        public CompletableFuture<Answer> asyncReload(String customer, Answer old, Executor unused) {
+        public CompletableFuture<Answer> asyncReload(Customer customer, Answer old, Executor unused) {
             // Another caller's refresh may have ended since this one saw a stale answer.
             return clock.getAsLong() < old.staleAtMicros()
                     ? CompletableFuture.completedFuture(old)
-                    : new Lookup(old.plan()).start(customer);
+                    : new Lookup(old.found())
+                            .start(customer, old.found().plan() == null ? threads.returningKeys : threads.customers);
         }
     }
 
@@ -104,38 +125,42 @@ public final class PlanCache {
                 System.nanoTime() + resolver.timeout().toNanos();
         private final Answer meanwhile;
 
-        Lookup(@Nullable Plan lastKnown) {
+        Lookup(Found lastKnown) {
             this.meanwhile = new Answer(lastKnown, Long.MAX_VALUE);
         }
 
-        Lookup start(String customer) {
+        Lookup start(Customer customer, Executor executor) {
             try {
                 executor.execute(() -> ask(customer));
             } catch (RejectedExecutionException e) {
-                fail("too many look-ups are waiting");
+                // The resolver is not at fault, so a key that comes again is asked for at once.
+                fail("too many look-ups are waiting", 0);
             }
             return this;
         }
 
-        private void ask(String customer) {
+        private void ask(Customer customer) {
             try {
-                Plan plan = resolver.lookup().apply(customer);
-                complete(new Answer(plan, clock.getAsLong() + TimeUnit.MICROSECONDS.convert(resolver.keepFor())));
+                Plan plan = resolver.lookup().apply(customer.value());
+                if (plan == null) {
+                    lastPlans.invalidate(customer.key());
+                } else {
+                    lastPlans.put(customer.key(), plan);
+                }
+                complete(new Answer(
+                        new Found(plan, false), clock.getAsLong() + TimeUnit.MICROSECONDS.convert(resolver.keepFor())));
             } catch (Throwable e) {
+                // The message is left out, since it is likely to quote the key.
                 StackTraceElement[] trace = e.getStackTrace();
-                fail(e.getClass().getName() + (trace.length > 0 ? " at " + trace[0] : ""));
+                fail(e.getClass().getName() + (trace.length > 0 ? " at " + trace[0] : ""), RETRY_MICROS);
             }
         }
 
-        private void fail(String cause) {
+        private void fail(String cause, long retryMicros) {
             if (failures.isDue()) {
                 LOG.warn("The plan resolver {} failed, so callers keep their last known plan, if any: {}", name, cause);
             }
-            complete(new Answer(meanwhile.plan(), clock.getAsLong() + RETRY_MICROS));
-        }
-
-        Answer soFar() {
-            return getNow(meanwhile);
+            complete(new Answer(meanwhile.found(), clock.getAsLong() + Math.max(1, retryMicros)));
         }
 
         Answer await() {
@@ -148,7 +173,7 @@ public final class PlanCache {
                     LOG.warn("The plan resolver {} is slow, so callers keep their last known plan, if any", name);
                 }
             }
-            return soFar();
+            return getNow(meanwhile);
         }
     }
 }

@@ -35,16 +35,21 @@ final class PlanChooser {
     private static final Logger LOG = LoggerFactory.getLogger(PlanChooser.class);
     private static final int MAX_CUSTOM_PLANS = 10_000;
 
+    /** A caller's limits, and whether they are a guess, since the plan resolver has not answered. */
+    record Choice(List<CompiledLimit> limits, boolean guessed) {}
+
+    private record Custom(Plan plan, boolean guessed) {}
+
     private final Policy policy;
     private final PlanTable plans;
     private final SourceExtractor extractor;
     private final LimitCompiler compiler;
-    private final List<CompiledLimit> standard;
+    private final Choice standard;
 
-    private final IdentityHashMap<Plan, List<CompiledLimit>> listed = new IdentityHashMap<>();
+    private final IdentityHashMap<Plan, Choice> listed = new IdentityHashMap<>();
     private final Map<String, Plan> customers = new HashMap<>();
     private final AtomicBoolean warned = new AtomicBoolean();
-    private final Cache<Plan, List<CompiledLimit>> custom = Caffeine.newBuilder()
+    private final Cache<Custom, Choice> custom = Caffeine.newBuilder()
             .maximumSize(MAX_CUSTOM_PLANS)
             .executor(Runnable::run)
             .build();
@@ -54,34 +59,43 @@ final class PlanChooser {
         this.plans = API.unwrap(policy).plans();
         this.extractor = extractor;
         this.compiler = compiler;
-        this.standard = compiler.of(Plan.standard());
+        this.standard = compile(new Custom(Plan.standard(), false));
 
-        policy.plans().values().forEach(plan -> listed.put(plan, compiler.of(plan)));
+        policy.plans().values().forEach(plan -> listed.put(plan, compile(new Custom(plan, false))));
         plans.customers().forEach((key, plan) -> customers.put(keys.asFirstSource(key), plan));
     }
 
-    List<CompiledLimit> choose(CallPart part, Identity who) {
-        Plan given = part.plan() != null ? part.plan() : read(part.caller(), who);
+    private Choice compile(Custom wanted) {
+        return new Choice(compiler.of(wanted.plan(), wanted.guessed()), wanted.guessed());
+    }
+
+    Choice choose(CallPart part, Identity who) {
+        PlanCache.Found found =
+                part.plan() != null ? new PlanCache.Found(part.plan(), false) : read(part.caller(), who);
+        Plan given = found.plan();
         Plan customer = who.source() == 0 && !customers.isEmpty() ? customers.get(who.value()) : null;
         int day = readBillingDay(part.caller());
-        if (given == null && customer == null && day == 0) {
+        // The file's own word on a customer's plan is no guess.
+        boolean guessed =
+                found.unknown() && (customer == null || customer.name().isEmpty());
+        if (given == null && customer == null && day == 0 && !guessed) {
             return standard;
         }
         Plan named = find(customer != null && customer.name().isPresent() ? customer : given);
         Plan whole = overlay(overlay(day == 0 ? named : named.withBillingDay(day), given), customer);
-        List<CompiledLimit> ready = whole.equals(Plan.standard()) ? standard : listed.get(whole);
-        return ready != null ? ready : custom.get(whole, compiler::of);
+        Choice ready = guessed ? null : whole.equals(Plan.standard()) ? standard : listed.get(whole);
+        return ready != null ? ready : custom.get(new Custom(whole, guessed), this::compile);
     }
 
     /** The limits of a caller with no plan. */
     List<CompiledLimit> standard() {
-        return standard;
+        return standard.limits();
     }
 
     /** The limits of every plan that the policy lists, and of none. */
     List<CompiledLimit> all() {
-        List<CompiledLimit> all = new ArrayList<>(standard);
-        listed.values().forEach(all::addAll);
+        List<CompiledLimit> all = new ArrayList<>(standard.limits());
+        listed.values().forEach(choice -> all.addAll(choice.limits()));
         return all;
     }
 
@@ -118,25 +132,31 @@ final class PlanChooser {
                 : plan;
     }
 
-    private @Nullable Plan read(Caller caller, Identity who) {
+    /** The first source that has a plan. It is a guess if a resolver before it has not answered. */
+    private PlanCache.Found read(Caller caller, Identity who) {
         KeyExpression sources = plans.source();
         if (sources == null) {
-            return null;
+            return PlanCache.Found.NONE;
         }
+        boolean unknown = false;
         for (List<Source> alternative : sources.alternatives()) {
             PlanCache resolver = extractor.planResolver(alternative.get(0));
-            Object value = resolver == null
-                    ? extractor.read(alternative.get(0), caller)
-                    : who.source() == 0 ? resolver.get(who) : null;
-            if (value instanceof Plan plan) {
-                return plan;
-            }
-            String name = value instanceof Enum<?> constant ? constant.name() : value == null ? "" : value.toString();
-            if (!name.isBlank()) {
-                return Plan.named(name);
+            PlanCache.Found resolved = resolver != null && who.source() == 0 ? resolver.get(who) : PlanCache.Found.NONE;
+            unknown |= resolved.unknown();
+            Plan plan = resolver == null ? asPlan(extractor.read(alternative.get(0), caller)) : resolved.plan();
+            if (plan != null) {
+                return new PlanCache.Found(plan, unknown);
             }
         }
-        return null;
+        return unknown ? PlanCache.Found.UNKNOWN : PlanCache.Found.NONE;
+    }
+
+    private static @Nullable Plan asPlan(@Nullable Object value) {
+        if (value instanceof Plan plan) {
+            return plan;
+        }
+        String name = value instanceof Enum<?> constant ? constant.name() : value == null ? "" : value.toString();
+        return name.isBlank() ? null : Plan.named(name);
     }
 
     /** The day from the policy's source, or 0 if it gives none that is valid. */

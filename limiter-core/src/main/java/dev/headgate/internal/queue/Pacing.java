@@ -25,7 +25,7 @@ final class Pacing {
         List<Charge> ahead = new ArrayList<>(charges);
         ahead.replaceAll(charge -> {
             Step step = charge.step();
-            return books(charge) ? charge.with(Step.take(step.meter(), step.key(), step.amount(), 0)) : charge;
+            return books(charge) ? charge.with(step.needing(0)) : charge;
         });
         return ahead;
     }
@@ -57,7 +57,11 @@ final class Pacing {
      */
     static long untilFree(Charge charge, Reading reading, double total) {
         Meter meter = charge.step().meter();
-        if (!reading.known() || total <= reading.free() || charge.isSlot()) {
+        // Nobody knows when reservations will come back, or how much of them.
+        if (!reading.known()
+                || total <= reading.free() + reading.reserved()
+                || charge.isSlot()
+                || reading.cause().isGuess()) {
             return 0;
         }
         if (meter.kind() == Meter.Kind.BUCKET) {

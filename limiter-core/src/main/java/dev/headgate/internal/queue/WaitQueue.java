@@ -145,10 +145,18 @@ final class WaitQueue {
                         wait,
                         Math.max(wait, then.moreInMicros() - age),
                         Math.max(wait, then.wholeInMicros() - age),
-                        null));
+                        null,
+                        then.reserved(),
+                        null,
+                        wait > UNKNOWN_WAIT_MICROS ? Reading.Cause.SPENT : then.cause()));
             }
         }
-        return new DecidedPermit(charges, new Outcome(false, false, readings));
+        return new DecidedPermit(
+                charges,
+                new Outcome(
+                        false,
+                        readings.stream().anyMatch(reading -> reading.cause().isGuess()),
+                        readings));
     }
 
     private static String id(Charge charge) {

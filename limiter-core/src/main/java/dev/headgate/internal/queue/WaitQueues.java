@@ -181,9 +181,16 @@ public final class WaitQueues {
         long longest = 0;
         for (int i = 0; i < outcome.readings().size(); i++) {
             Charge charge = waiter.call.charges().get(i);
-            long wait = outcome.readings().get(i).waitMicros();
-            boolean tooLong = !charge.isSlot() && wait > waiter.deadline - ticker.micros();
-            if (wait > 0 && (wait == Reading.NEVER || tooLong || !waiter.waitsFor(charge))) {
+            Reading reading = outcome.readings().get(i);
+            long wait = reading.waitMicros();
+            boolean tooLong = !charge.isSlot()
+                    && reading.cause() != Reading.Cause.RESERVED
+                    && wait > waiter.deadline - ticker.micros();
+            if (wait > 0
+                    && (wait == Reading.NEVER
+                            || reading.cause() == Reading.Cause.UNKNOWN_PLAN
+                            || tooLong
+                            || !waiter.waitsFor(charge))) {
                 return null;
             }
             blocker = wait > longest ? charge : blocker;

@@ -16,7 +16,19 @@ public final class CalendarWindows {
     private static final YearMonth FIRST_MONTH = YearMonth.of(1970, 1);
 
     /** From {@code start} up to, but without, {@code end}, in epoch microseconds. */
-    public record Span(long start, long end) {}
+    public record Span(long start, long end) {
+        /**
+         * This window, marked as a guess that a later step may correct. Real windows end on a whole second and the mark is
+         * to end a microsecond before, which needs no field in the stored counter.
+         */
+        Span provisional(long now) {
+            return new Span(start, Math.max(now + 1, end - 1));
+        }
+
+        public static boolean isProvisional(long end) {
+            return end % 1_000_000 != 0;
+        }
+    }
 
     private final ZoneId zone;
     private final ChronoUnit unit;

@@ -37,6 +37,11 @@ public final class Meter {
     private final @Nullable CalendarWindows calendar;
     private final boolean exact;
     private final Fallback fallback;
+    private final int outageAllowancePercent;
+    private final boolean guessed;
+    private final boolean expectsReservations;
+    private final @Nullable Meter endsWith;
+    private volatile @Nullable Meter reservations;
 
     private Meter(Builder builder) {
         this.series = builder.series;
@@ -49,6 +54,10 @@ public final class Meter {
         this.calendar = builder.calendar;
         this.exact = builder.exact;
         this.fallback = builder.fallback;
+        this.outageAllowancePercent = builder.outageAllowancePercent;
+        this.guessed = builder.guessed;
+        this.expectsReservations = builder.expectsReservations;
+        this.endsWith = builder.endsWith;
     }
 
     /**
@@ -98,6 +107,41 @@ public final class Meter {
         return fallback;
     }
 
+    /** The most of the capacity that a node admits in an hour of an outage, to a key that it has no reading of. */
+    public int outageAllowancePercent() {
+        return outageAllowancePercent;
+    }
+
+    /** Whether this stands in for a limit that could not be looked up, so that its months may begin on the wrong day. */
+    public boolean guessed() {
+        return guessed;
+    }
+
+    boolean expectsReservations() {
+        return expectsReservations;
+    }
+
+    /** The fixed window with which the entries of this log end at the latest, if there is one. */
+    public @Nullable Meter endsWith() {
+        return endsWith;
+    }
+
+    /** The log of this meter's {@link Reservations}. An entry lasts no longer than a refund of its charge would count. */
+    Meter reservations() {
+        Meter log = reservations;
+        if (log == null) {
+            long counts = kind == Kind.BUCKET ? refillMicros(capacity) : windowMicros;
+            long life = Math.max(1, Math.min(counts, Reservations.LIFE_MICROS));
+            Builder builder = of(series + ":!reserved", Kind.SLIDING_LOG, ExactMath.MAX_USED, life)
+                    .source(source)
+                    .fallback(fallback);
+            builder.endsWith = kind == Kind.FIXED_WINDOW ? this : null;
+            log = builder.build();
+            reservations = log;
+        }
+        return log;
+    }
+
     public boolean followsCalendar() {
         return calendar != null;
     }
@@ -105,7 +149,8 @@ public final class Meter {
     /** The fixed window that holds this time. */
     public CalendarWindows.Span windowAround(long micros) {
         if (calendar != null) {
-            return calendar.around(micros);
+            CalendarWindows.Span span = calendar.around(micros);
+            return guessed ? span.provisional(micros) : span;
         }
         long start = micros - Math.floorMod(micros, windowMicros);
         return new CalendarWindows.Span(start, start + windowMicros);
@@ -138,6 +183,10 @@ public final class Meter {
         private @Nullable CalendarWindows calendar;
         private boolean exact;
         private Fallback fallback = Fallback.LOCAL;
+        private int outageAllowancePercent = 100;
+        private boolean guessed;
+        private boolean expectsReservations;
+        private @Nullable Meter endsWith;
 
         private Builder(String series, Kind kind, long amount, long windowMicros) {
             this.series = series;
@@ -171,6 +220,22 @@ public final class Meter {
 
         public Builder fallback(Fallback fallback) {
             this.fallback = fallback;
+            return this;
+        }
+
+        public Builder outageAllowancePercent(int percent) {
+            this.outageAllowancePercent = percent;
+            return this;
+        }
+
+        public Builder guessed(boolean guessed) {
+            this.guessed = guessed;
+            return this;
+        }
+
+        /** Whether every step reads what is reserved. Otherwise only peeks do, and steps that reserve or release. */
+        public Builder expectsReservations(boolean expects) {
+            this.expectsReservations = expects;
             return this;
         }
 

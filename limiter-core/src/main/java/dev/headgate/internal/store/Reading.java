@@ -9,6 +9,9 @@ import org.jspecify.annotations.Nullable;
  * @param free whole permits that can be spent; negative in debt, and above the capacity after a grant
  * @param waitMicros 0 if the step fitted, else the time until it would, or {@link #NEVER}
  * @param receipt present if the step charged the counter
+ * @param reserved how much of what is used may still come back
+ * @param reservation present if the step reserved its charge
+ * @param cause why the step must wait, if it must
  */
 public record Reading(
         Meter meter,
@@ -17,7 +20,42 @@ public record Reading(
         long waitMicros,
         long moreInMicros,
         long wholeInMicros,
-        @Nullable Receipt receipt) {
+        @Nullable Receipt receipt,
+        long reserved,
+        @Nullable Receipt reservation,
+        Cause cause) {
+
+    /** Why a step does not fit. Only for what is spent is the wait known: for the rest it is when to ask again. */
+    public enum Cause {
+        SPENT(NEVER),
+        /** It would fit if the reservations came back. */
+        RESERVED(1_000_000),
+        /** The limit is a guess, since the caller's plan could not be looked up. */
+        UNKNOWN_PLAN(5_000_000),
+        /** Redis does not answer, and this node has used up its allowance for a counter that it has no reading of. */
+        UNKNOWN_USE(5_000_000);
+
+        private final long longestWaitMicros;
+
+        Cause(long longestWaitMicros) {
+            this.longestWaitMicros = longestWaitMicros;
+        }
+
+        public boolean isGuess() {
+            return this == UNKNOWN_PLAN || this == UNKNOWN_USE;
+        }
+    }
+
+    public Reading(
+            Meter meter,
+            long atMicros,
+            long free,
+            long waitMicros,
+            long moreInMicros,
+            long wholeInMicros,
+            @Nullable Receipt receipt) {
+        this(meter, atMicros, free, waitMicros, moreInMicros, wholeInMicros, receipt, 0, null, Cause.SPENT);
+    }
 
     /** The wait of a step that waiting cannot help. */
     public static final long NEVER = Long.MAX_VALUE;
@@ -49,10 +87,38 @@ public record Reading(
     }
 
     public Reading withFree(long other) {
-        return new Reading(meter, atMicros, other, waitMicros, moreInMicros, wholeInMicros, receipt);
+        return new Reading(
+                meter, atMicros, other, waitMicros, moreInMicros, wholeInMicros, receipt, reserved, reservation, cause);
     }
 
     public Reading withReceipt(@Nullable Receipt other) {
-        return new Reading(meter, atMicros, free, waitMicros, moreInMicros, wholeInMicros, other);
+        return new Reading(
+                meter, atMicros, free, waitMicros, moreInMicros, wholeInMicros, other, reserved, reservation, cause);
+    }
+
+    /** What was reserved may have refilled since, so no more of it counts than is used. */
+    public Reading withReserved(long amount, @Nullable Receipt own) {
+        long part = known() ? Math.max(0, Math.min(amount, meter.capacity() - free)) : 0;
+        return part == reserved && own == null && reservation == null
+                ? this
+                : new Reading(
+                        meter, atMicros, free, waitMicros, moreInMicros, wholeInMicros, receipt, part, own, cause);
+    }
+
+    public Reading withWait(long other) {
+        return new Reading(
+                meter, atMicros, free, other, moreInMicros, wholeInMicros, receipt, reserved, reservation, cause);
+    }
+
+    /** This refusal, for a cause that may pass sooner than its wait. */
+    public Reading refusedFor(Cause other) {
+        long wait = Math.min(waitMicros, other.longestWaitMicros);
+        return new Reading(
+                meter, atMicros, free, wait, moreInMicros, wholeInMicros, receipt, reserved, reservation, other);
+    }
+
+    /** What is used and cannot come back. */
+    public long spent() {
+        return meter.capacity() - free - reserved;
     }
 }

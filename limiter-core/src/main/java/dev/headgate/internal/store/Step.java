@@ -6,6 +6,8 @@ import org.jspecify.annotations.Nullable;
  * One thing to do to one counter. The factory methods say what the fields mean for each operation.
  *
  * @param argument the id of a slot, or the share of a lease
+ * @param reserves whether what a take charges is {@linkplain Reservations reserved} until a later step releases it
+ * @param releases the reservation that ends with this step, from the reading of its take
  */
 public record Step(
         Operation operation,
@@ -14,7 +16,20 @@ public record Step(
         long amount,
         long need,
         long argument,
-        @Nullable Receipt receipt) {
+        @Nullable Receipt receipt,
+        boolean reserves,
+        @Nullable Receipt releases) {
+
+    public Step(
+            Operation operation,
+            Meter meter,
+            String key,
+            long amount,
+            long need,
+            long argument,
+            @Nullable Receipt receipt) {
+        this(operation, meter, key, amount, need, argument, receipt, false, null);
+    }
 
     /** The script knows these by their ordinals. */
     public enum Operation {
@@ -110,6 +125,21 @@ public record Step(
     /** Charges whatever it takes for at least {@code level} to be used. */
     public static Step raise(Meter meter, String key, long level) {
         return new Step(Operation.RAISE, meter, key, level, 0, 0, null);
+    }
+
+    /** This take, with its charge reserved. */
+    public Step reserving() {
+        return new Step(operation, meter, key, amount, need, argument, receipt, amount > 0, null);
+    }
+
+    /** This take, with another need. */
+    public Step needing(long other) {
+        return new Step(operation, meter, key, amount, other, argument, receipt, reserves, releases);
+    }
+
+    /** This refund or record, which also ends a reservation. */
+    public Step releasing(Receipt reservation) {
+        return new Step(operation, meter, key, amount, need, argument, receipt, false, reservation);
     }
 
     public boolean isOnSlots() {

@@ -40,7 +40,7 @@ class ReleasedRulesTest {
 
     @Test
     void theFilesUseEveryKey() throws IOException {
-        String text = text("every-key.yaml") + text("cluster.yaml");
+        String text = text("every-key.yaml") + text("cluster.yaml") + text("later-keys.yaml");
         for (Section.Kind kind : Section.Kind.values()) {
             assertThat(kind.keys()).allSatisfy(key -> assertThat(text).containsPattern("(?m)(^| )" + key + ":\\s"));
         }
@@ -62,6 +62,15 @@ class ReleasedRulesTest {
                         Limit.of(20_000, "1m").withUnit("tokens"),
                         Limit.of(10, Period.ofMonths(1)).withUnit("usd"),
                         Limit.concurrent(2).withExpiresAfter(Duration.ofSeconds(45)));
+    }
+
+    @Test
+    void laterKeysLoad() {
+        Rules rules = read("later-keys.yaml");
+
+        assertThat(rules.shutdownTimeout()).isEqualTo(Duration.ofSeconds(45));
+        assertThat(rules.policies().get(0).outageAllowance()).hasValue(25);
+        assertThat(rules.policies().get(0).onPlanFailure()).isEqualTo(Policy.OnPlanFailure.DENY);
     }
 
     @Test

@@ -61,6 +61,9 @@ abstract class Counter {
         return true;
     }
 
+    /** Corrects what an earlier step could only guess. */
+    void correct(Step step) {}
+
     boolean honours(Receipt receipt) {
         return generation != NO_GENERATION && receipt.generation() == generation;
     }
@@ -84,6 +87,7 @@ abstract class Counter {
         if (meter != limit && adopts(step)) {
             meter = limit;
         }
+        correct(step);
         if (step.operation() != Operation.TAKE) {
             return 0;
         }

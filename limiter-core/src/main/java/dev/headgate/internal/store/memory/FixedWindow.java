@@ -1,7 +1,9 @@
 package dev.headgate.internal.store.memory;
 
+import dev.headgate.internal.store.CalendarWindows;
 import dev.headgate.internal.store.ExactMath;
 import dev.headgate.internal.store.Meter;
+import dev.headgate.internal.store.Step;
 import dev.headgate.internal.store.Step.Receipt;
 
 /** One count that starts again at a boundary. A window that has begun keeps its end, even if the zone changes. */
@@ -19,6 +21,20 @@ final class FixedWindow extends Counter {
             end = meter.windowAround(time).end();
         }
         super.begin();
+    }
+
+    /** A month that began on a guessed billing day takes its end from the first step that knows the day. */
+    @Override
+    void correct(Step step) {
+        Meter limit = step.meter();
+        boolean knowsTheDay = step.operation() != Step.Operation.REFUND && step.operation() != Step.Operation.RESET;
+        if (generation != NO_GENERATION
+                && limit.followsCalendar()
+                && CalendarWindows.Span.isProvisional(end)
+                && knowsTheDay
+                && !limit.guessed()) {
+            end = limit.windowAround(time).end();
+        }
     }
 
     @Override

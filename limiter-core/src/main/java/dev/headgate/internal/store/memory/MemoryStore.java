@@ -1,10 +1,12 @@
 package dev.headgate.internal.store.memory;
 
+import com.github.benmanes.caffeine.cache.Cache;
 import dev.headgate.internal.concurrent.Ticker;
 import dev.headgate.internal.store.ExactMath;
 import dev.headgate.internal.store.Meter;
 import dev.headgate.internal.store.Outcome;
 import dev.headgate.internal.store.Reading;
+import dev.headgate.internal.store.Reservations;
 import dev.headgate.internal.store.Step;
 import dev.headgate.internal.store.Step.Operation;
 import dev.headgate.internal.store.Store;
@@ -33,6 +35,9 @@ public final class MemoryStore implements Store {
     private final LongSupplier clock;
     private final CounterTable counters;
 
+    /** Until something has been reserved, no call pays for looking. */
+    private volatile boolean reserving;
+
     /** The clock gives epoch microseconds, and the ticker only paces the removal of idle counters. */
     public MemoryStore(LongSupplier clock, Ticker ticker, int maxKeys) {
         this.clock = clock;
@@ -41,6 +46,15 @@ public final class MemoryStore implements Store {
 
     @Override
     public CompletableFuture<Outcome> apply(List<Step> steps) {
+        for (int i = 0; !reserving && i < steps.size(); i++) {
+            if (steps.get(i).reserves()) {
+                reserving = true;
+            }
+        }
+        return reserving ? Reservations.apply(steps, this::answer) : answer(steps);
+    }
+
+    private CompletableFuture<Outcome> answer(List<Step> steps) {
         return CompletableFuture.completedFuture(applyNow(steps));
     }
 
@@ -87,8 +101,21 @@ public final class MemoryStore implements Store {
     }
 
     private Counter find(Step step, long now) {
-        boolean charges = step.operation() != Operation.PEEK && step.operation() != Operation.REFUND;
-        return counters.find(step.meter(), step.key(), now, charges);
+        return counters.find(step.meter(), step.key(), now, charges(step));
+    }
+
+    private static boolean charges(Step step) {
+        return step.amount() > 0 && step.operation() != Operation.REFUND;
+    }
+
+    /** Whether a step that only reads found no counter, and another call has made one since. */
+    private boolean wasOvertaken(Step step, Counter found) {
+        if (charges(step) || found.generation != Counter.NO_GENERATION) {
+            return false;
+        }
+        Cache<String, Counter> table = counters.tableOf(step.meter());
+        Counter current = table == null ? null : table.getIfPresent(step.key());
+        return current != null && !current.equals(found);
     }
 
     private static int[] lockOrder(List<Step> steps) {
@@ -103,8 +130,7 @@ public final class MemoryStore implements Store {
         return order;
     }
 
-    private static @Nullable Outcome lockAndApply(
-            List<Step> steps, Counter[] found, int[] order, int locked, long now) {
+    private @Nullable Outcome lockAndApply(List<Step> steps, Counter[] found, int[] order, int locked, long now) {
         if (locked < order.length) {
             Counter counter = found[order[locked]];
             synchronized (counter) {
@@ -114,6 +140,9 @@ public final class MemoryStore implements Store {
         long[] waits = new long[found.length];
         boolean fits = true;
         for (int i = 0; i < found.length; i++) {
+            if (wasOvertaken(steps.get(i), found[i])) {
+                return null;
+            }
             waits[i] = found[i].check(steps.get(i), now);
             fits &= waits[i] == 0;
         }

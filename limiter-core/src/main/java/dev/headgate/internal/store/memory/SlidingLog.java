@@ -54,7 +54,7 @@ final class SlidingLog extends Counter {
 
     @Override
     long add(long amount, long slot) {
-        long expiry = time + meter.windowMicros();
+        long expiry = expiry();
         long after = ExactMath.add(used, amount);
         if (after < 0) {
             entries.getFirst().weight = after;
@@ -66,6 +66,16 @@ final class SlidingLog extends Counter {
         }
         used = after;
         return expiry;
+    }
+
+    private long expiry() {
+        long expiry = time + meter.windowMicros();
+        Meter window = meter.endsWith();
+        if (window == null) {
+            return expiry;
+        }
+        expiry = Math.min(expiry, window.windowAround(time).end());
+        return entries.isEmpty() ? expiry : Math.max(expiry, entries.getLast().expiry);
     }
 
     private void append(long expiry, long weight) {

@@ -44,7 +44,7 @@ final class FallbackLimiter {
                 steps.stream().map(step -> Reading.unknown(step.meter(), null)).toList());
     }
 
-    /** Decides takes. Each charge that is admitted, other than a slot, has an {@link FallbackCharge} in its receipt. */
+    /** Decides takes. Each charge that is admitted, other than a slot, has a {@link FallbackCharge} in its receipt. */
     Outcome decide(List<Step> steps) {
         List<Step> shares = new ArrayList<>(steps.size());
         for (Step step : steps) {

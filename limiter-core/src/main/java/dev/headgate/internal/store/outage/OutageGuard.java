@@ -5,6 +5,7 @@ import dev.headgate.internal.store.Outcome;
 import dev.headgate.internal.store.Reading;
 import dev.headgate.internal.store.Remote;
 import dev.headgate.internal.store.RemoteFailure;
+import dev.headgate.internal.store.Reservations;
 import dev.headgate.internal.store.Step;
 import dev.headgate.internal.store.Step.Operation;
 import dev.headgate.internal.store.Step.Receipt;
@@ -74,6 +75,10 @@ public final class OutageGuard {
 
     /** As {@code Store.apply}. The future never fails. A lease has no fallback, and comes back not applied. */
     public CompletableFuture<Outcome> apply(List<Step> steps, long deadlineMicros) {
+        return Reservations.apply(steps, all -> send(all, deadlineMicros));
+    }
+
+    private CompletableFuture<Outcome> send(List<Step> steps, long deadlineMicros) {
         outbox.writeBackBefore(steps);
         Operation operation = steps.get(0).operation();
         if (operation != Operation.TAKE && operation != Operation.LEASE) {

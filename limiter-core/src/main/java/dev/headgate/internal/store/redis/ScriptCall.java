@@ -123,8 +123,9 @@ final class ScriptCall {
         Receipt receipt = step.receipt();
         if (receipt != null) {
             put(out, receipt.generation(), receipt.mark() & mask, receipt.atMicros(), receipt.amount());
-        } else if (meter.followsCalendar()) {
-            CalendarWindows.Span window = meter.windowAround(clock.at(sentMicros));
+        } else if (meter.followsCalendar() || meter.endsWith() != null) {
+            CalendarWindows.Span window =
+                    Objects.requireNonNullElse(meter.endsWith(), meter).windowAround(clock.at(sentMicros));
             put(out, step.need(), step.argument(), window.start(), window.end());
         } else {
             put(out, step.need(), step.argument() & mask, 0, 0);

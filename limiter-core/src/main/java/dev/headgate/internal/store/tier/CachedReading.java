@@ -91,7 +91,8 @@ record CachedReading(Reading reading, long need, long sentMicros, long arrivedMi
         if (moreIn == 0 && wholeIn > 0) {
             moreIn = Math.min(wholeIn, meter.refillMicros(1));
         }
-        return new Reading(meter, reading.atMicros() + age, free, waitMicros, moreIn, wholeIn, receipt);
+        return new Reading(meter, reading.atMicros() + age, free, waitMicros, moreIn, wholeIn, receipt)
+                .withReserved(reading.reserved(), null);
     }
 
     /** Leased permits may have refilled in Redis since, so they never lift what is free past the capacity. */

@@ -19,6 +19,7 @@ final class LeaseRules {
         Meter meter = step.meter();
         return step.amount() > 0
                 && step.need() == step.amount()
+                && !step.reserves()
                 && !meter.exact()
                 && meter.kind() != Meter.Kind.SLOTS
                 && meter.kind() != Meter.Kind.SLIDING_LOG

@@ -4,6 +4,7 @@ import dev.headgate.internal.concurrent.Futures;
 import dev.headgate.internal.concurrent.Ticker;
 import dev.headgate.internal.store.Outcome;
 import dev.headgate.internal.store.Reading;
+import dev.headgate.internal.store.Reservations;
 import dev.headgate.internal.store.Step;
 import dev.headgate.internal.store.Step.Operation;
 import dev.headgate.internal.store.Step.Receipt;
@@ -126,7 +127,7 @@ final class LocalTier implements Store {
     private static @Nullable Lease settleInLease(Step step, SharedCounterState state, long now) {
         HotCounter hot = state.hot();
         Receipt receipt = step.receipt();
-        if (hot == null || step.amount() == 0) {
+        if (hot == null || step.amount() == 0 || Reservations.changedBy(step)) {
             return null;
         }
         if (receipt != null) {

@@ -103,6 +103,13 @@ local function check(s)
       touch(s)
     end
   end
+  -- A window that does not end on a whole second is a guess, which a step that knows better corrects.
+  if c.kind == FixedWindow and s.finish ~= 0 and operation ~= REFUND and operation ~= RESET
+    and c.generation ~= NO_GENERATION and c.finish % 1e6 ~= 0 and s.finish % 1e6 == 0
+    and c.time >= s.start and c.time < s.finish then
+    c.finish = s.finish
+    touch(s)
+  end
   if operation ~= TAKE then
     return 0
   end
@@ -157,7 +164,7 @@ local function apply(s)
     return 0, 0
   end
   begin(s)
-  return amount, kind.add(c, amount, slot)
+  return amount, kind.add(c, amount, slot, s.finish)
 end
 
 local function reading(s, charged, mark)
@@ -170,9 +177,10 @@ local function reading(s, charged, mark)
   return pack('<dddddddd', c.time, capacity - used, s.wait, moreIn, wholeIn, charged, c.generation, mark)
 end
 
--- Whether a step could begin a calendar window, and the node guessed wrongly which one.
+-- Whether a step could begin a calendar window or end with one, and the node guessed wrongly which one.
 local function isStale(s)
-  return s.finish ~= 0 and s.operation ~= REFUND and s.operation ~= PEEK and s.counter.generation == NO_GENERATION
+  return s.finish ~= 0 and s.operation ~= REFUND and s.operation ~= PEEK
+    and (s.counter.generation == NO_GENERATION or s.counter.kind == SlidingLog)
     and (s.counter.time < s.start or s.counter.time >= s.finish)
 end
 

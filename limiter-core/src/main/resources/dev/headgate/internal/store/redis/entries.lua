@@ -110,8 +110,11 @@ local function reweigh(c, i, weight)
   c.changed[i] = { (entry(c, i)), weight }
 end
 
-function SlidingLog.add(c, amount)
+function SlidingLog.add(c, amount, _, latest)
   local expiry, after = c.time + c.window, saturate(c.used + amount)
+  if latest ~= 0 then
+    expiry = max(min(expiry, latest), c.time + SlidingLog.life(c))
+  end
   if after < 0 then
     reweigh(c, c.first, after)
   elseif c.used < 0 then

@@ -54,7 +54,11 @@ public final class ProblemBody implements RefusalWriter {
                 + tightest.plan()
                         .map(plan -> ",\"plan\":" + JsonText.string(plan))
                         .orElse("") + retryAfter
-                + (wait.isPresent() && !tightest.limit().isConcurrent() ? ",\"resets-at\":\"" + reset + '"' : "")
+                + (wait.isPresent()
+                                && !tightest.limit().isConcurrent()
+                                && tightest.explanation().isEmpty()
+                        ? ",\"resets-at\":\"" + reset + '"'
+                        : "")
                 + docsLink + upgradeLink;
         send(response, QUOTA_EXCEEDED, "Too Many Requests", detail(tightest, wait), members);
     }
@@ -66,6 +70,13 @@ public final class ProblemBody implements RefusalWriter {
     private static String detail(Usage usage, Optional<Long> waitSeconds) {
         String limit = usage.plan().map(plan -> "the " + plan + " plan's").orElse("the") + " limit of "
                 + inWords(usage.limit());
+        if (usage.explanation().isPresent()) {
+            return usage.explanation().get() + " For now, this request would exceed " + limit
+                    + waitSeconds
+                            .map(seconds -> ". Try again in " + WaitText.inWords(Duration.ofSeconds(seconds)))
+                            .orElse("")
+                    + ".";
+        }
         if (waitSeconds.isEmpty()) {
             return (usage.quota() == 0
                             ? "This request is under " + limit

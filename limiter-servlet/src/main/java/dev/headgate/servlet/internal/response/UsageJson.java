@@ -25,6 +25,7 @@ public final class UsageJson {
                 .put("unit", slots ? "concurrent" : usage.limit().unit())
                 .put("quota", BigDecimal.valueOf(usage.quota(), scale))
                 .put("used", BigDecimal.valueOf(usage.used(), scale))
+                .put("reserved", BigDecimal.valueOf(usage.reserved(), scale))
                 .put("remaining", BigDecimal.valueOf(usage.remaining(), scale))
                 .put("warning", usage.warning())
                 .put(

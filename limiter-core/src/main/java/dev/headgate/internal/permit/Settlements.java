@@ -1,0 +1,16 @@
+package dev.headgate.internal.permit;
+
+import dev.headgate.internal.policy.Charge;
+import java.util.List;
+
+/** Where a granted permit sends what follows from its end. */
+interface Settlements {
+    /** Sends refunds, overruns and releases to the store, without waiting for it. */
+    void adjustLater(List<Charge> changes);
+
+    /** An estimate is about to count as spent, though it has not been settled. */
+    void closedUnsettled(Charge estimate);
+
+    /** A cost that the call gave as final has been settled. */
+    void settledFinalCost(Charge stated);
+}

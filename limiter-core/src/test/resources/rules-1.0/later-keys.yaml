@@ -1,0 +1,6 @@
+local: { shutdown-timeout: 45s }
+policies:
+  chat:
+    limit: 10 usd/month
+    outage-allowance: 25%
+    on-plan-failure: deny
