@@ -139,12 +139,15 @@
           <version>3.16.0</version>
           <configuration>
             <parameters>true</parameters>
+            <!-- Tests are compiled and run on the class path. scripts/check-install covers the module path. -->
+            <useModulePath>false</useModulePath>
           </configuration>
         </plugin>
         <plugin>
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.6.1</version>
           <configuration>
+            <useModulePath>false</useModulePath>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <redirectTestOutputToFile>true</redirectTestOutputToFile>
             <systemPropertyVariables>
@@ -273,7 +276,8 @@
             <configuration>
               <failOnWarning>true</failOnWarning>
               <compilerArgs>
-                <arg>-Xlint:all,-processing,-serial,-try,-classfile,-path</arg>
+                <!-- "exports" would have every optional library that the API names be required transitively. -->
+                <arg>-Xlint:all,-processing,-serial,-try,-classfile,-path,-exports</arg>
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>
               </compilerArgs>
@@ -368,9 +372,6 @@
                 <manifest>
                   <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
                 </manifest>
-                <manifestEntries>
-                  <Automatic-Module-Name>${module.name}</Automatic-Module-Name>
-                </manifestEntries>
               </archive>
             </configuration>
           </plugin>
@@ -413,7 +414,7 @@
               <!-- "missing" would demand a tag for each parameter. PublicApiTest demands a comment on each member. -->
               <doclint>all,-missing</doclint>
               <failOnWarnings>true</failOnWarnings>
-              <excludePackageNames>dev.headgate.internal:dev.headgate.internal.*</excludePackageNames>
+              <excludePackageNames>dev.headgate.internal:dev.headgate.internal.*:dev.headgate.servlet.internal:dev.headgate.servlet.internal.*</excludePackageNames>
               <legacyMode>true</legacyMode>
               <detectOfflineLinks>false</detectOfflineLinks>
               <notimestamp>true</notimestamp>

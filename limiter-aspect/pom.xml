@@ -13,10 +13,6 @@
   <name>Headgate aspect</name>
   <description>Applies @RateLimited to any method, through AspectJ weaving.</description>
 
-  <properties>
-    <module.name>dev.headgate.aspect</module.name>
-  </properties>
-
   <dependencies>
     <dependency>
       <groupId>dev.headgate</groupId>

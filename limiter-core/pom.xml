@@ -13,10 +13,6 @@
   <name>Headgate core</name>
   <description>The limiter, its rules, its algorithms and its stores.</description>
 
-  <properties>
-    <module.name>dev.headgate</module.name>
-  </properties>
-
   <dependencies>
     <dependency>
       <groupId>com.github.ben-manes.caffeine</groupId>

@@ -14,7 +14,6 @@
   <description>Applies rate limits to requests in any Jakarta servlet container.</description>
 
   <properties>
-    <module.name>dev.headgate.servlet</module.name>
     <jersey.version>3.1.11</jersey.version>
   </properties>
 

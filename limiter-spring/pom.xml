@@ -13,10 +13,6 @@
   <name>Headgate Spring Boot starter</name>
   <description>Applies rate limits to the requests and beans of a Spring Boot 3.5 or 4 application.</description>
 
-  <properties>
-    <module.name>dev.headgate.spring</module.name>
-  </properties>
-
   <!-- Built against the older Boot. The module in boot4/ runs the same classes and tests on the newer. -->
   <dependencyManagement>
     <dependencies>

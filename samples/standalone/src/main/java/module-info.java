@@ -1,6 +1,3 @@
 module example {
     requires dev.headgate;
-    requires com.github.benmanes.caffeine;
-    requires org.slf4j;
-    requires org.snakeyaml.engine;
 }

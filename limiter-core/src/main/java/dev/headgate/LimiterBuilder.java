@@ -36,6 +36,14 @@ import org.redisson.api.RedissonClient;
  * cannot work throws {@link IllegalArgumentException} at once.
  */
 public final class LimiterBuilder {
+    static {
+        // Redisson and Micrometer may be on the class path, which a named module does not read unless it asks to.
+        // LimiterMetrics cannot ask for itself: its interface is checked before any of its code runs.
+        for (ClassLoader loader = LimiterBuilder.class.getClassLoader(); loader != null; loader = loader.getParent()) {
+            LimiterBuilder.class.getModule().addReads(loader.getUnnamedModule());
+        }
+    }
+
     private final Map<String, Policy> policies = new LinkedHashMap<>();
     private final Map<String, Function<Caller, ? extends @Nullable Object>> resolvers = new LinkedHashMap<>();
     private final Map<String, PlanLookup> planResolvers = new LinkedHashMap<>();

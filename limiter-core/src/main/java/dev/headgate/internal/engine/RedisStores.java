@@ -9,6 +9,7 @@ import dev.headgate.internal.store.redis.ScriptRunner;
 import dev.headgate.internal.store.redisson.RedissonRunner;
 import dev.headgate.internal.store.tier.SharedStore;
 import java.time.Duration;
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
@@ -21,6 +22,13 @@ final class RedisStores {
     private static final Logger LOG = LoggerFactory.getLogger(RedisStores.class);
     private static final Duration START_UP_WAIT = Duration.ofSeconds(4);
     private static final long MAX_PATIENCE_MICROS = 25_000;
+
+    /** Redisson is an automatic module, so it does not bring in the explicit modules that it needs. */
+    private static final String REDISSON_MODULES = "redisson,io.netty.resolver.dns,org.yaml.snakeyaml";
+
+    /** A class of each of those modules. */
+    private static final List<String> REDISSON_CLASSES =
+            List.of("org.redisson.Redisson", "io.netty.resolver.dns.DnsNameResolver", "org.yaml.snakeyaml.Yaml");
 
     private RedisStores() {}
 
@@ -52,18 +60,29 @@ final class RedisStores {
     }
 
     private static ScriptRunner runner(RedisSettings settings, @Nullable Object redissonClient) {
-        try {
-            Class.forName("org.redisson.Redisson", false, RedisStores.class.getClassLoader());
-        } catch (ClassNotFoundException e) {
-            throw new IllegalStateException(
-                    "counters in Redis need Redisson; add the dependency org.redisson:redisson", e);
-        }
+        requireRedisson();
         if (redissonClient != null) {
             return RedissonRunner.forClient(redissonClient);
         }
         return settings.config() != null
                 ? RedissonRunner.forFile(settings.config())
                 : RedissonRunner.forUrl(Objects.requireNonNull(settings.url()));
+    }
+
+    private static void requireRedisson() {
+        boolean named = RedisStores.class.getModule().isNamed();
+        try {
+            for (String name : named ? REDISSON_CLASSES : REDISSON_CLASSES.subList(0, 1)) {
+                Class.forName(name, false, RedisStores.class.getClassLoader());
+            }
+        } catch (ClassNotFoundException | NoClassDefFoundError e) {
+            String cure = "add the dependency org.redisson:redisson";
+            if (named) {
+                cure += ", and on the module path run java with --add-modules " + REDISSON_MODULES
+                        + ", or give your module a \"requires\" for each of these";
+            }
+            throw new IllegalStateException("counters in Redis need Redisson; " + cure, e);
+        }
     }
 
     private static String describe(RedisSettings settings, @Nullable Object redissonClient) {

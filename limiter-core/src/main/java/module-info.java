@@ -1,0 +1,32 @@
+/**
+ * The limiter, its rules and its stores.
+ *
+ * <p>Redisson and Micrometer are optional, and an application that uses one requires it itself. They are not transitive,
+ * since javac would then demand them of every application.
+ */
+@SuppressWarnings({"module", "requires-automatic"}) // The modules that the exports name are built after this one.
+module dev.headgate {
+    requires transitive java.net.http;
+    requires com.github.benmanes.caffeine;
+    requires org.slf4j;
+    requires org.snakeyaml.engine;
+    requires static io.netty.common;
+    requires static io.netty.handler;
+    requires static io.netty.transport;
+    requires static micrometer.core;
+    requires static org.jspecify;
+    requires static redisson;
+
+    exports dev.headgate;
+    exports dev.headgate.micrometer;
+    exports dev.headgate.internal.annotation to
+            dev.headgate.aspect,
+            dev.headgate.servlet,
+            dev.headgate.spring;
+    exports dev.headgate.internal.http to
+            dev.headgate.servlet;
+    exports dev.headgate.internal.observe to
+            dev.headgate.servlet;
+    exports dev.headgate.internal.text to
+            dev.headgate.servlet;
+}

@@ -1,0 +1,19 @@
+/**
+ * The filter, and the servlets for usage and administration.
+ *
+ * <p>The servlet API is not demanded at run time, since a container may hold it in a module of another name.
+ */
+module dev.headgate.servlet {
+    requires transitive dev.headgate;
+    requires com.github.benmanes.caffeine;
+    requires org.slf4j;
+    requires static jakarta.servlet;
+    requires static jakarta.ws.rs;
+    requires static org.jspecify;
+
+    exports dev.headgate.servlet;
+
+    // Jakarta REST injects the fields of JakartaRestFeature's mappers. The feature is listed in META-INF/services
+    // alone: with a "provides" clause, Java 17 refuses to start an application that lacks jakarta.ws.rs.
+    opens dev.headgate.servlet;
+}

@@ -1,0 +1,22 @@
+/** Applies rate limits to the requests and beans of a Spring Boot application. */
+@SuppressWarnings("requires-automatic")
+module dev.headgate.spring {
+    requires transitive dev.headgate.servlet;
+    requires spring.aop;
+    requires spring.beans;
+    requires spring.boot;
+    requires spring.boot.autoconfigure;
+    requires spring.context;
+    requires spring.core;
+    requires static jakarta.servlet;
+    requires static micrometer.core;
+    requires static org.jspecify;
+    requires static redisson;
+    requires static spring.web;
+    requires static spring.webmvc;
+
+    exports dev.headgate.spring;
+
+    // Spring makes the configurations and calls their methods, which are not public.
+    opens dev.headgate.spring;
+}
