@@ -1,0 +1,2 @@
+policies:
+  hello: { limit: 2/h }
