@@ -415,7 +415,6 @@
               <doclint>all,-missing</doclint>
               <failOnWarnings>true</failOnWarnings>
               <excludePackageNames>dev.headgate.internal:dev.headgate.internal.*:dev.headgate.servlet.internal:dev.headgate.servlet.internal.*</excludePackageNames>
-              <legacyMode>true</legacyMode>
               <detectOfflineLinks>false</detectOfflineLinks>
               <notimestamp>true</notimestamp>
               <bottom>Headgate is under the Apache License 2.0.</bottom>
