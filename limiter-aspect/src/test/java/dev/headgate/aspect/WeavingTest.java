@@ -12,11 +12,13 @@ import java.util.List;
 import java.util.stream.Stream;
 import javax.tools.ToolProvider;
 import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Weaves the applications under {@code example} in each way that the manual gives, and runs them. */
+@Tag("slow")
 class WeavingTest {
     private static final Path SOURCES = Path.of("src/test/java/example");
     private static final Path JAVAC_OUTPUT = Path.of("target/test-classes");

@@ -73,7 +73,8 @@ public final class PublicApi extends AbstractProcessor {
     private static PublicApi read(Path sources) throws IOException {
         JavaCompiler javac = ToolProvider.getSystemJavaCompiler();
         try (StandardJavaFileManager files = javac.getStandardFileManager(null, null, StandardCharsets.UTF_8);
-                Stream<Path> paths = Files.find(sources, 32, (path, about) -> about.isRegularFile())) {
+                Stream<Path> paths = Files.find(
+                        sources, 32, (path, about) -> about.isRegularFile() && !path.endsWith("module-info.java"))) {
             PublicApi api = new PublicApi();
             JavacTask task = (JavacTask) javac.getTask(
                     null, files, null, List.of("-proc:only"), null, files.getJavaFileObjectsFromPaths(paths.toList()));

@@ -27,6 +27,14 @@ public interface Remote extends AutoCloseable {
     /** Completes if a write to where this step's counter lives succeeds. It changes no counter. */
     CompletableFuture<Void> probe(Step near);
 
+    /**
+     * Names the server that now holds this step's counter, for a log. Counters with the same name fail together. It is
+     * quick, and empty where all counters are on one server or it is not yet known.
+     */
+    default String shardOf(Step step) {
+        return "";
+    }
+
     @Override
     void close();
 }

@@ -107,7 +107,7 @@ class CostsTest {
                     .hasMessage("The cost in tokens, read from attribute:estimate, must be a whole number from 0 to"
                             + " 1000000000000000.");
         }
-        assertThatThrownBy(() -> limiter.tryAcquire(supplying("price", 0.1 + 0.2)))
+        assertThatThrownBy(() -> limiter.tryAcquire(supplying("price", "0.30000000000000004")))
                 .isInstanceOf(InvalidCostException.class)
                 .hasMessageEndingWith("with at most six decimals.");
         assertUsed(limiter, ANN.and("priced", "ann"), 0, 0, 0, 0, 0);

@@ -25,8 +25,10 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("slow")
 class UnknownPlanTest {
     private static final Plan PRO = Plan.named("pro").withBillingDay(15);
     private static final Call ANN = Call.to("chat", "ann");
@@ -111,7 +113,9 @@ class UnknownPlanTest {
                     key -> cache.get(Identity.of(0, key, false)).plan();
             soon(() -> assertThat(planOf.apply("payer")).isEqualTo(PRO));
 
-            IntStream.range(0, 250_000).forEach(i -> planOf.apply(i < 4000 ? "x".repeat(8000) + i : "made up " + i));
+            assertThat(IntStream.range(0, 250_000)
+                            .mapToObj(i -> planOf.apply(i < 4000 ? "x".repeat(8000) + i : "made up " + i)))
+                    .containsOnlyNulls();
 
             assertThat(planOf.apply("payer")).isEqualTo(PRO);
             bought.set(Plan.named("team"));

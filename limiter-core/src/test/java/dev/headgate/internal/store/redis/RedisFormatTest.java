@@ -182,7 +182,9 @@ class RedisFormatTest {
             other.tryAcquire(Call.to(declared, CALLER)).close();
 
             await().untilAsserted(() -> assertThat(REDIS.cli("keys", "*}[^:]*").lines())
-                    .containsExactlyInAnyOrder(
+                    .as("those of the first release, and three more for each of the two alerts")
+                    .hasSize(11)
+                    .contains(
                             "headgate:1:{KqrJ}OVtfgS8eKIAqJ",
                             "headgate:1:{VH0L}JFsHqrwNI5_Xg",
                             "headgate:1:{VH0L}LmMIXR91cQkHP",

@@ -267,7 +267,7 @@ class AdminApiTest {
         String rules = "redis: { url: '" + redis.url() + "', timeout: 3s }\n" + RULES;
         Limiter otherNode = site.limiter(rules);
         serve(site.limiter(rules));
-        otherNode.tryAcquire("chat", "k");
+        otherNode.tryAcquire("chat", "k").close();
 
         Reply before = operator.post("usage", "policy", "chat", "key", "k");
         assertThat(usage(before)).startsWith("chat.calls 1/2");
