@@ -86,7 +86,10 @@ final class EngineConsole extends Console {
     @Override
     public Storage storage() {
         StoreStatus status = store.status();
-        return new Storage(status.shared(), status.outage(), status.keys(), status.evicted());
+        List<Loss> losses = status.losses().stream()
+                .map(loss -> new Loss(loss.limit(), loss.count(), loss.uncharged(), loss.unrefunded()))
+                .toList();
+        return new Storage(status.shared(), status.outage(), status.keys(), status.evicted(), losses);
     }
 
     @Override

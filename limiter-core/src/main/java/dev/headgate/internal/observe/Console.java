@@ -18,11 +18,20 @@ public abstract class Console {
      * The state of the store.
      *
      * @param shared whether the counters are in Redis
-     * @param outage why the breaker is open, or null if it is closed
+     * @param outage which breakers are open and why, or null if none is
      * @param keys the counters that this JVM holds, or knows something about
      * @param evicted how many were forgotten for want of room while in use, which gave their callers fresh quota
+     * @param losses by limit, what could not be brought to Redis since the start
      */
-    public record Storage(boolean shared, @Nullable String outage, long keys, long evicted) {}
+    public record Storage(boolean shared, @Nullable String outage, long keys, long evicted, List<Loss> losses) {
+        /** How many amounts were lost, under all limits. */
+        public long lost() {
+            return losses.stream().mapToLong(Loss::count).sum();
+        }
+    }
+
+    /** The sums of {@code count} amounts by which a limit's counters may be wrong. Money is in millionths. */
+    public record Loss(String limit, long count, long uncharged, long unrefunded) {}
 
     /** Called by {@link Limiter} as it is loaded, which keeps the way here out of its public methods. */
     public static void findWith(Function<Limiter, Console> way) {

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param receipt present if the step charged the counter
  * @param reserved how much of what is used may still come back
  * @param reservation present if the step reserved its charge
- * @param cause why the step must wait, if it must
+ * @param cause why the step must wait, if it must; {@link Cause#UNKNOWN_USE} also marks a step that fitted a guess
  */
 public record Reading(
         Meter meter,
@@ -117,8 +117,24 @@ public record Reading(
                 meter, atMicros, free, wait, moreInMicros, wholeInMicros, receipt, reserved, reservation, other);
     }
 
-    /** What is used and cannot come back. */
+    /** What is known to be used and cannot come back. Of a counter whose use is a guess, that is nothing. */
     public long spent() {
-        return meter.capacity() - free - reserved;
+        return cause == Cause.UNKNOWN_USE ? 0 : meter.capacity() - free - reserved;
+    }
+
+    /** What is in use a while later, if nobody has touched the counter. Between its steps, a sliding one does not move. */
+    public long usedAfter(long micros) {
+        long used = meter.capacity() - free;
+        if (used <= 0 || meter.capacity() == 0) {
+            return micros < meter.windowMicros() ? used : 0;
+        }
+        if (micros >= wholeInMicros) {
+            return 0;
+        }
+        if (micros < moreInMicros) {
+            return used;
+        }
+        long refilled = meter.kind() == Meter.Kind.BUCKET ? meter.refillIn(micros - moreInMicros) : 0;
+        return Math.max(0, Math.min(used, meter.capacity()) - 1 - refilled);
     }
 }

@@ -66,10 +66,19 @@ public record Step(
         public Receipt part(long partAmount) {
             return new Receipt(generation, mark, atMicros, partAmount, degraded, origin);
         }
+
+        /** The receipt for a part of a lease that no call has used. */
+        public Receipt leftover(long partAmount) {
+            return new Receipt(generation, mark, atMicros, partAmount, degraded, Unused.LEASE);
+        }
     }
 
     /** What a store that charged in place of Redis keeps with the receipt. Only that store looks inside. */
     public interface Origin {}
+
+    private enum Unused implements Origin {
+        LEASE
+    }
 
     /** Charges {@code cost} if it is free, and if every other step of the call fits too. */
     public static Step take(Meter meter, String key, long cost) {
@@ -144,6 +153,14 @@ public record Step(
 
     public boolean isOnSlots() {
         return meter.kind() == Meter.Kind.SLOTS;
+    }
+
+    /**
+     * Whether its amount is a caller's use. That of a slot or a lease's leftovers is not, nor that of a counter which the
+     * limiter keeps for itself, whose series has a part that begins with "!".
+     */
+    public boolean isBilled() {
+        return !isOnSlots() && !meter.series().contains(":!") && !(receipt != null && receipt.origin() instanceof Unused);
     }
 
     /** Leaves the key out: it may be a secret. */

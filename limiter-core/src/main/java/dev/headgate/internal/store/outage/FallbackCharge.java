@@ -1,57 +1,92 @@
 package dev.headgate.internal.store.outage;
 
-import dev.headgate.internal.store.Step;
 import dev.headgate.internal.store.Step.Receipt;
+import dev.headgate.internal.store.Step;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A charge that this node admitted in place of Redis, followed until it is known where it went.
+ * A charge that this node decided in place of Redis, followed until it is known where it went.
  *
- * <p>It starts in doubt, since a request that timed out may still be applied. It then proves to be in Redis, or becomes pending usage, or stays in doubt for good and is never charged again. A refund goes to where the charge is, or waits.
+ * <p>It starts in doubt, since a request that timed out may still be applied. It then proves to be in Redis, or joins a
+ * write-back, or is reported as lost. A refund waits until then, and goes where the charge went.
  */
 final class FallbackCharge implements Step.Origin {
-    private final Step step;
-    private final @Nullable Receipt inFallback;
-    private @Nullable Receipt inRedis;
-    private @Nullable Receipt inPending;
-    private PendingUsage.@Nullable WriteBackReceipt writeBackReceipt;
+    final Step step;
+    final long atMicros;
+    final @Nullable Receipt inShare;
+    final @Nullable Allowance allowance;
+
+    private final Ledger ledger;
+    private final long outstanding;
+    private WriteBacks.@Nullable Place place;
     private long refunded;
 
-    FallbackCharge(Step step, @Nullable Receipt inFallback) {
+    /** A charge that has been admitted, and is outstanding in its ledger. */
+    FallbackCharge(Step step, long atMicros, Ledger ledger, @Nullable Receipt inShare, @Nullable Allowance allowance) {
         this.step = step;
-        this.inFallback = inFallback;
+        this.atMicros = atMicros;
+        this.ledger = ledger;
+        this.inShare = inShare;
+        this.allowance = allowance;
+        this.outstanding = step.amount();
     }
 
-    @Nullable
-    Receipt inFallback() {
-        return inFallback;
+    /** The charge of a call that was refused, all of which is to come back if Redis has it. */
+    FallbackCharge(Step step, long atMicros, Ledger ledger) {
+        this.step = step;
+        this.atMicros = atMicros;
+        this.ledger = ledger;
+        this.inShare = null;
+        this.allowance = null;
+        this.outstanding = 0;
+        this.refunded = step.amount();
     }
 
-    /** Redis took the charge after all. Returns the refund to send, if one has been waiting. */
-    synchronized @Nullable Step foundInRedis(Receipt receipt) {
-        inRedis = receipt;
-        return refunded == 0 ? null : Step.refund(step.meter(), step.key(), refunded, receipt);
+    static @Nullable FallbackCharge in(@Nullable Receipt receipt) {
+        return receipt != null && receipt.origin() instanceof FallbackCharge charge ? charge : null;
+    }
+
+    /** Returns the refund that has been waiting, if any. */
+    List<Delivery> foundIn(Booking booking) {
+        synchronized (ledger) {
+            settleIn(amount -> booking.refund(amount, step.amount()));
+            return booking.refund(refunded, step.amount());
+        }
     }
 
     /** Redis did not take the charge, and never will. */
-    synchronized void writeBackLater(PendingUsage pending) {
-        if (step.amount() > refunded) {
-            inPending = pending.add(step.meter(), step.key(), step.amount() - refunded);
-            writeBackReceipt =
-                    inPending == null ? null : pending.writeBackReceiptOf(step.meter(), step.key(), inPending);
+    void writeBack(WriteBacks writeBacks) {
+        List<Delivery> created = new ArrayList<>(1);
+        synchronized (ledger) {
+            long left = step.amount() - refunded;
+            settleIn(left > 0 ? writeBacks.owe(step, left, atMicros, ledger, created) : amount -> List.of());
+        }
+        writeBacks.post(created);
+    }
+
+    /** Nobody will ever know whether Redis took the charge, so neither it nor its refund can be sent. */
+    void giveUp(Losses losses, Losses.Reason reason) {
+        synchronized (ledger) {
+            losses.report(step, step.amount() - refunded, refunded, reason);
+            settleIn(amount -> {
+                losses.report(step, 0, amount, reason);
+                return List.of();
+            });
         }
     }
 
-    /** Returns the refund to send, if the charge is in Redis. */
-    synchronized @Nullable Step refund(long amount, PendingUsage pending) {
-        refunded += amount;
-        Receipt writtenBack = writeBackReceipt == null ? null : writeBackReceipt.inRedis;
-        if (writtenBack != null) {
-            return Step.refund(step.meter(), step.key(), amount, writtenBack.part(amount));
+    private void settleIn(WriteBacks.Place found) {
+        place = found;
+        ledger.resolve(outstanding);
+    }
+
+    /** Returns what Redis is to be told now. */
+    List<Delivery> refund(long amount) {
+        synchronized (ledger) {
+            refunded += amount;
+            return place == null ? List.of() : place.refund(amount);
         }
-        if (inPending != null) {
-            pending.subtract(step.meter(), step.key(), amount, inPending);
-        }
-        return inRedis == null ? null : Step.refund(step.meter(), step.key(), amount, inRedis);
     }
 }

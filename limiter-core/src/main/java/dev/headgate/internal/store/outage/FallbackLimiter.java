@@ -5,30 +5,35 @@ import dev.headgate.internal.store.ExactMath;
 import dev.headgate.internal.store.Meter;
 import dev.headgate.internal.store.Outcome;
 import dev.headgate.internal.store.Reading;
-import dev.headgate.internal.store.Step;
 import dev.headgate.internal.store.Step.Operation;
 import dev.headgate.internal.store.Step.Receipt;
+import dev.headgate.internal.store.Step;
 import dev.headgate.internal.store.StoreStatus;
 import dev.headgate.internal.store.memory.MemoryStore;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Decides in place of Redis, as each meter's fallback says.
  *
- * <p>A counter starts from what this node last saw of it, and every charge counts once for each node, as if all of them
- * did the same. So the nodes together spend what was free, and its refill, once. Slots are this node's own, which are
- * noted here in good times too, against its share of the capacity.
+ * <p>A counter starts from its {@link Ledger}, and every charge counts once for each node, as if all of them did the same.
+ * So the nodes together spend what was free, and its refill, once. Slots are this node's own, which are noted here in good
+ * times too, against its share of the capacity. Without a recent reading, an {@link Allowance} holds as well.
+ *
+ * <p>Decisions take turns, so that none sees a counter that is being started again.
  */
 final class FallbackLimiter {
     private final MemoryStore store;
-    private final LastReadings lastReadings;
+    private final LongSupplier clock;
+    private final Ticker ticker;
     private final int nodes;
 
-    FallbackLimiter(LongSupplier clock, Ticker ticker, LastReadings lastReadings, int nodes, int maxKeys) {
+    FallbackLimiter(LongSupplier clock, Ticker ticker, int nodes, int maxKeys) {
         this.store = new MemoryStore(clock, ticker, maxKeys);
-        this.lastReadings = lastReadings;
+        this.clock = clock;
+        this.ticker = ticker;
         this.nodes = nodes;
     }
 
@@ -44,25 +49,40 @@ final class FallbackLimiter {
                 steps.stream().map(step -> Reading.unknown(step.meter(), null)).toList());
     }
 
-    /** Decides takes. Each charge that is admitted, other than a slot, has a {@link FallbackCharge} in its receipt. */
-    Outcome decide(List<Step> steps) {
+    /**
+     * Decides takes. What it admits is outstanding in the ledgers, and each charge other than a slot has a
+     * {@link FallbackCharge} in its receipt.
+     */
+    synchronized Outcome decide(List<Step> steps, List<Ledger> ledgers) {
+        if (steps.stream().anyMatch(step -> step.meter().fallback() == Meter.Fallback.DENY)) {
+            return unanswered(steps);
+        }
+        long now = ticker.micros();
+        @Nullable Allowance[] allowances = new Allowance[steps.size()];
         List<Step> shares = new ArrayList<>(steps.size());
-        for (Step step : steps) {
-            if (step.meter().fallback() == Meter.Fallback.DENY) {
-                return unanswered(steps);
-            }
+        for (int i = 0; i < allowances.length; i++) {
+            Step step = steps.get(i);
+            // Before the start is read, so that a grant from Redis is either in that or sees this charge.
+            ledgers.get(i).admit(step.amount());
             if (isChecked(step)) {
-                seed(step);
-                shares.add(share(step));
+                start(step, ledgers.get(i));
+                allowances[i] = ledgers.get(i).allowance(step.meter(), now);
+                shares.add(share(step, allowances[i], now));
             }
         }
         Outcome local = store.applyNow(shares);
         List<Reading> readings = new ArrayList<>(steps.size());
-        int next = 0;
-        for (Step step : steps) {
+        for (int i = 0, next = 0; i < allowances.length; i++) {
+            Step step = steps.get(i);
+            Allowance allowance = allowances[i];
             Reading reading =
                     isChecked(step) ? shown(step, local.readings().get(next++)) : Reading.unknown(step.meter(), null);
-            readings.add(local.applied() && step.amount() > 0 ? reading.withReceipt(receipt(step, reading)) : reading);
+            if (local.applied()) {
+                reading = admitted(step, reading, ledgers.get(i), allowance);
+            } else {
+                ledgers.get(i).admit(-step.amount());
+            }
+            readings.add(allowance == null ? reading : guessed(step, reading, allowance, now));
         }
         return new Outcome(local.applied(), true, readings);
     }
@@ -73,17 +93,30 @@ final class FallbackLimiter {
         return meter.fallback() == Meter.Fallback.LOCAL || meter.amount() == 0 || step.need() > meter.capacity();
     }
 
-    private static Receipt receipt(Step step, Reading local) {
-        FallbackCharge charge = step.isOnSlots() ? null : new FallbackCharge(step, local.receipt());
-        return new Receipt(0, step.argument(), local.atMicros(), step.amount(), true, charge);
+    private Reading admitted(Step step, Reading local, Ledger ledger, @Nullable Allowance allowance) {
+        FallbackCharge charge = null;
+        if (!step.isOnSlots()) {
+            if (allowance != null) {
+                allowance.add(step.amount(), 1);
+            }
+            if (step.amount() == 0) {
+                return local;
+            }
+            charge = new FallbackCharge(step, clock.getAsLong(), ledger, local.receipt(), allowance);
+        }
+        return local.withReceipt(new Receipt(0, step.argument(), local.atMicros(), step.amount(), true, charge));
     }
 
-    private Step share(Step step) {
+    private Step share(Step step, @Nullable Allowance allowance, long now) {
         Meter meter = step.meter();
         long capacity = meter.capacity();
         if (step.isOnSlots()) {
-            long othersShares = Math.max(0, capacity - Math.max(1, capacity / nodes));
+            long own = Math.min(capacity / nodes, allowance == null ? capacity : Allowance.perHour(meter));
+            long othersShares = Math.max(0, capacity - Math.max(1, own));
             return new Step(Operation.TAKE, meter, step.key(), 1, othersShares + 1, step.argument(), null);
+        }
+        if (allowance != null && !allowance.admits(step, now)) {
+            return Step.take(meter, step.key(), 0, Long.MAX_VALUE);
         }
         // Capped at the capacity, so that a limit smaller than the number of nodes still lets something through.
         long whole = Math.max(step.amount(), step.need());
@@ -97,25 +130,45 @@ final class FallbackLimiter {
         return local.withFree(local.waitMicros() > 0 ? Math.min(free, step.need() - 1) : free);
     }
 
+    /** A take that no state of the counter would admit is no guess. */
+    private Reading guessed(Step step, Reading reading, Allowance allowance, long now) {
+        Meter meter = step.meter();
+        if (reading.waitMicros() > 0 && (meter.amount() == 0 || step.need() > meter.capacity())) {
+            return reading;
+        }
+        Reading within =
+                step.isOnSlots() ? reading : reading.withFree(Math.min(reading.free(), times(allowance.left(meter, now))));
+        return (within.waitMicros() == Reading.NEVER ? within.withWait(allowance.microsUntilMore(now)) : within)
+                .refusedFor(Reading.Cause.UNKNOWN_USE);
+    }
+
     /** Applies a peek, a raise or a record that Redis did not answer. Any other step only reads. */
-    Reading adjust(Step step) {
+    synchronized Reading adjust(Step step, Ledger ledger) {
         Meter meter = step.meter();
         if (meter.fallback() != Meter.Fallback.LOCAL && step.operation() != Operation.RAISE) {
             return Reading.unknown(meter, null);
         }
-        seed(step);
+        start(step, ledger);
         if (step.operation() == Operation.RAISE) {
             return store.applyOne(step);
         }
         boolean charges = step.operation() == Operation.RECORD && !step.isOnSlots();
         Step local = charges ? Step.record(meter, step.key(), times(step.amount())) : Step.peek(meter, step.key());
-        return shown(step, store.applyOne(local)).withReceipt(null);
+        Reading reading = shown(step, store.applyOne(local)).withReceipt(null);
+        Allowance allowance = step.operation() == Operation.PEEK ? null : ledger.allowance(meter, ticker.micros());
+        if (allowance == null) {
+            return reading;
+        }
+        allowance.add(charges ? step.amount() : 0, 0);
+        return reading.refusedFor(Reading.Cause.UNKNOWN_USE);
     }
 
-    void refund(Step step, FallbackCharge charge) {
-        Receipt receipt = charge.inFallback();
-        if (receipt != null) {
-            store.applyOne(Step.refund(step.meter(), step.key(), times(step.amount()), receipt));
+    synchronized void refund(Step step, FallbackCharge charge) {
+        if (charge.inShare != null) {
+            store.applyOne(Step.refund(step.meter(), step.key(), times(step.amount()), charge.inShare));
+        }
+        if (charge.allowance != null) {
+            charge.allowance.add(-step.amount(), step.amount() == charge.step.amount() ? -1 : 0);
         }
     }
 
@@ -131,17 +184,16 @@ final class FallbackLimiter {
     }
 
     /** Starts the counter again if Redis has been heard from since it was last used here. */
-    private void seed(Step step) {
-        if (step.isOnSlots()) {
-            return;
-        }
-        lastReadings.ifNew(step, used -> {
+    private void start(Step step, Ledger ledger) {
+        Ledger.Start start = step.isOnSlots() ? null : ledger.newStart(ticker.micros());
+        if (start != null) {
+            long used = ExactMath.add(start.inRedis(), times(start.beside()));
             store.remove(step.meter(), step.key());
             store.applyOne(
                     used >= 0
                             ? Step.record(step.meter(), step.key(), used)
                             : Step.grant(step.meter(), step.key(), -used));
-        });
+        }
     }
 
     private long times(long amount) {

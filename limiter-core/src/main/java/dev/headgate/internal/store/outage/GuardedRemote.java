@@ -1,6 +1,7 @@
 package dev.headgate.internal.store.outage;
 
 import dev.headgate.internal.concurrent.Deadlines;
+import dev.headgate.internal.concurrent.Futures;
 import dev.headgate.internal.concurrent.Ticker;
 import dev.headgate.internal.store.Outcome;
 import dev.headgate.internal.store.Remote;
@@ -8,11 +9,13 @@ import dev.headgate.internal.store.RemoteFailure;
 import dev.headgate.internal.store.Step;
 import dev.headgate.internal.store.StoreListener;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** The way to Redis, with a deadline on every request, and shut while the breaker is open. */
+/** The way to Redis, with a deadline on every request, and shut for a shard while its breaker is open. */
 final class GuardedRemote {
     /**
      * One request.
@@ -20,7 +23,12 @@ final class GuardedRemote {
      * @param inTime the answer, or null as soon as it has failed or the deadline has passed; it never fails
      * @param reply the answer or failure, however late
      */
-    record Exchange(CompletableFuture<@Nullable Outcome> inTime, CompletableFuture<Outcome> reply) {}
+    record Exchange(CompletableFuture<@Nullable Outcome> inTime, CompletableFuture<Outcome> reply) {
+        @SuppressWarnings("ReferenceEquality") // There is one such exchange.
+        boolean wasSent() {
+            return this != NOT_SENT;
+        }
+    }
 
     private static final Exchange NOT_SENT = new Exchange(
             CompletableFuture.completedFuture(null),
@@ -31,7 +39,8 @@ final class GuardedRemote {
     private final long timeoutMicros;
     private final RemoteFailure timedOut;
     private final Deadlines deadlines;
-    private final CircuitBreaker breaker;
+    private final Breakers breakers;
+    private final Set<CompletableFuture<Outcome>> overdue = ConcurrentHashMap.newKeySet();
     private volatile boolean closed;
 
     volatile @Nullable StoreListener listener;
@@ -42,29 +51,51 @@ final class GuardedRemote {
         this.timeoutMicros = timeoutMicros;
         this.timedOut = new RemoteFailure(RemoteFailure.Kind.UNKNOWN, "no answer in " + timeoutMicros / 1000 + " ms");
         this.deadlines = new Deadlines(ticker);
-        this.breaker = new CircuitBreaker(ticker, this::probe);
+        this.breakers = new Breakers(ticker, remote::shardOf, this::probe);
     }
 
-    CircuitBreaker breaker() {
-        return breaker;
+    Breakers breakers() {
+        return breakers;
     }
 
     long timeoutMicros() {
         return timeoutMicros;
     }
 
-    boolean isUp() {
-        return !closed && !breaker.isOpen();
+    String shardOf(Step step) {
+        return remote.shardOf(step);
     }
 
-    /** Whether no request is waiting for its deadline. */
+    boolean isClosed() {
+        return closed;
+    }
+
+    boolean isUp(Step step) {
+        return !closed && !breakers.isOpen(step);
+    }
+
+    boolean isUp(List<Step> steps) {
+        for (Step step : steps) {
+            if (!isUp(step)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** Whether no request is waiting for its reply. */
     boolean isIdle() {
-        return deadlines.isIdle();
+        return deadlines.isIdle() && overdue.isEmpty();
+    }
+
+    /** Completes a future with null at a deadline, or on closing. */
+    void completeBy(long deadlineMicros, CompletableFuture<?> future) {
+        deadlines.add(deadlineMicros, future);
     }
 
     Exchange send(List<Step> steps, long id, long deadlineMicros) {
         long now = ticker.micros();
-        if (!isUp() || deadlineMicros <= now) {
+        if (!isUp(steps) || deadlineMicros <= now) {
             return NOT_SENT;
         }
         CompletableFuture<@Nullable Object> first = new CompletableFuture<>();
@@ -74,7 +105,7 @@ final class GuardedRemote {
                         : CompletableFuture.failedFuture(thrown));
         race(reply, deadlineMicros, first);
         // The breaker hears of the result before the caller does, so the caller's next call sees what it did.
-        return new Exchange(first.thenApply(result -> judge(result, steps.get(0), now)), reply);
+        return new Exchange(first.thenApply(result -> judge(result, steps, reply, now)), reply);
     }
 
     /**
@@ -87,29 +118,32 @@ final class GuardedRemote {
                 && ticker.micros() > deadlineMicros;
     }
 
-    private @Nullable Outcome judge(@Nullable Object result, Step near, long sentMicros) {
+    private @Nullable Outcome judge(@Nullable Object result, List<Step> steps, CompletableFuture<Outcome> reply, long sentMicros) {
+        if (result == null) {
+            overdue.add(reply);
+            Futures.onEnd(reply, (late, thrown) -> overdue.remove(reply));
+            if (closed) {
+                reply.completeExceptionally(timedOut);
+            }
+        }
         StoreListener listener = this.listener;
         if (listener != null) {
             listener.exchanged(result instanceof Outcome, result == null, ticker.micros() - sentMicros);
         }
         if (result instanceof Outcome outcome) {
-            breaker.succeeded();
+            breakers.succeeded(steps, outcome);
             return outcome;
         }
-        breaker.failed(near, sentMicros, result instanceof RemoteFailure failure ? failure : timedOut);
+        breakers.failed(steps, sentMicros, result instanceof RemoteFailure failure ? failure : timedOut);
         return null;
     }
 
-    private CompletableFuture<Boolean> probe(Step near) {
+    private CompletableFuture<@Nullable RemoteFailure> probe(Step near) {
         CompletableFuture<Boolean> reply = call(() -> remote.probe(near)).thenApply(nothing -> true);
         CompletableFuture<@Nullable Object> first = new CompletableFuture<>();
         race(reply, ticker.micros() + timeoutMicros, first);
-        return first.thenApply(result -> {
-            if (result instanceof RemoteFailure failure) {
-                breaker.reportIfRejected(failure);
-            }
-            return result instanceof Boolean;
-        });
+        return first.<@Nullable RemoteFailure>thenApply(
+                result -> result instanceof Boolean ? null : result instanceof RemoteFailure failure ? failure : timedOut);
     }
 
     /** Completes {@code first} with the answer, the {@link RemoteFailure}, or null at the deadline. */
@@ -130,8 +164,9 @@ final class GuardedRemote {
 
     void close() {
         closed = true;
-        breaker.stop();
+        breakers.stop();
         deadlines.close();
+        overdue.forEach(reply -> reply.completeExceptionally(timedOut));
         remote.close();
     }
 }

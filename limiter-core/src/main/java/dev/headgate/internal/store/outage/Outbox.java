@@ -1,61 +1,61 @@
 package dev.headgate.internal.store.outage;
 
-import dev.headgate.internal.concurrent.LogThrottle;
 import dev.headgate.internal.concurrent.Ticker;
-import dev.headgate.internal.store.Outcome;
 import dev.headgate.internal.store.Remote;
 import dev.headgate.internal.store.RemoteFailure;
 import dev.headgate.internal.store.Step;
-import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Queue;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
- * Brings adjustments and pending usage to Redis, each at most once.
+ * Brings deliveries to Redis, each at most once. Each shard has a queue of its own, so that none waits for another.
  *
- * <p>An adjustment keeps its id, and only one copy of it is on its way at a time. Once a copy may have been applied, the
- * adjustment is given up before Redis could forget that id.
+ * <p>A delivery is in one queue or has one copy on its way. Once a copy may have been applied it keeps its id, and is
+ * abandoned before Redis could forget that id. No delivery is called under this lock.
  */
 final class Outbox {
     static final int MAX_ADJUSTMENTS = 10_000;
 
-    private static final Logger LOG = LoggerFactory.getLogger(Outbox.class);
     private static final int MAX_IN_FLIGHT = 128;
     private static final long RETRY_MICROS = 250_000;
     private static final long RESEND_MICROS = Remote.ID_LIFE_MICROS - 5_000_000;
 
-    private record Adjustment(
-            List<Step> steps, long id, long expiresMicros, PendingUsage.@Nullable WriteBackReceipt writeBackReceipt) {
-        Adjustment inDoubtSince(long sentMicros) {
-            return id == Remote.ONCE
-                    ? this
-                    : new Adjustment(steps, id, Math.min(expiresMicros, sentMicros + RESEND_MICROS), writeBackReceipt);
-        }
+    private static final class Lane {
+        final Set<Delivery> queue = new LinkedHashSet<>();
+        int inFlight;
+        long backOffUntilMicros = Long.MIN_VALUE;
     }
+
+    private record Attempt(Delivery delivery, Lane lane, long sentMicros, CompletableFuture<Boolean> ended) {}
 
     private final GuardedRemote redis;
     private final Ticker ticker;
-    private final PendingUsage pending;
     private final LongSupplier random;
-    private final LogThrottle overflows;
-    private final Queue<Adjustment> adjustments = new ArrayDeque<>();
-    private final AtomicInteger inFlight = new AtomicInteger();
+    private final Map<String, Lane> lanes = new LinkedHashMap<>();
+    private final Map<Delivery, Lane> queued = new HashMap<>();
+    private final Map<Delivery, Attempt> attempts = new HashMap<>();
     private final AtomicInteger flushesAsked = new AtomicInteger();
     private final AtomicBoolean scheduled = new AtomicBoolean();
-    private volatile long backOffUntilMicros = Long.MIN_VALUE;
+    private final AtomicLong delivered = new AtomicLong();
+    private int adjustments;
+    private boolean closed;
 
-    Outbox(GuardedRemote redis, Ticker ticker, PendingUsage pending, LongSupplier random) {
+    Outbox(GuardedRemote redis, Ticker ticker, LongSupplier random) {
         this.redis = redis;
         this.ticker = ticker;
-        this.pending = pending;
         this.random = random;
-        this.overflows = new LogThrottle(ticker);
     }
 
     /** Steps on slots can be repeated, so they need no id, which Redis would have to remember. */
@@ -63,33 +63,49 @@ final class Outbox {
         return steps.stream().allMatch(Step::isOnSlots) ? Remote.ONCE : Math.max(1, random.getAsLong() >>> 11);
     }
 
-    /** Sends steps that have never been applied, as soon as it can. */
-    void post(List<Step> steps) {
-        keep(new Adjustment(steps, idFor(steps), Long.MAX_VALUE, null));
-        flush();
-    }
-
-    /** Sends again steps that may have been applied under this id. */
-    void repost(List<Step> steps, long id, long sentMicros) {
-        keep(new Adjustment(steps, id, Long.MAX_VALUE, null).inDoubtSince(sentMicros));
-        backOff();
-    }
-
-    /** Sends pending usage to these steps' counters, so that it gets there before they do. */
-    void writeBackBefore(List<Step> steps) {
-        if (pending.isEmpty() || !canSend()) {
-            return;
-        }
-        for (Step step : steps) {
-            PendingUsage.WriteBack due = pending.extract(step.meter(), step.key());
-            if (due != null) {
-                send(wrap(due));
-            }
+    void post(List<Delivery> deliveries) {
+        if (!deliveries.isEmpty()) {
+            deliveries.forEach(delivery -> keep(delivery, true));
+            flush();
         }
     }
 
-    void flushLater() {
-        if (redis.isUp() && !scheduled.get() && scheduled.compareAndSet(false, true)) {
+    /** For what has just failed, or is likely to grow. */
+    void postLater(Delivery delivery) {
+        keep(delivery, true);
+        flushLater();
+    }
+
+    /** Abandons a delivery, unless it is on its way or has ended. */
+    boolean withdraw(Delivery delivery, Losses.Reason reason) {
+        if (dequeue(delivery) == null) {
+            return false;
+        }
+        post(delivery.abandoned(reason));
+        return true;
+    }
+
+    /** Sends a delivery out of turn. Returns the end of its attempt, unless there is none or it is already overdue. */
+    @Nullable
+    CompletableFuture<Boolean> hurry(Delivery delivery) {
+        Attempt attempt;
+        boolean mine;
+        synchronized (this) {
+            Lane lane = dequeue(delivery);
+            mine = lane != null;
+            attempt = lane != null ? begin(delivery, lane) : attempts.get(delivery);
+        }
+        if (attempt == null) {
+            return null;
+        }
+        if (mine) {
+            send(attempt);
+        }
+        return ticker.micros() - attempt.sentMicros() < redis.timeoutMicros() ? attempt.ended() : null;
+    }
+
+    private void flushLater() {
+        if (!redis.isClosed() && !scheduled.get() && scheduled.compareAndSet(false, true)) {
             ticker.schedule(RETRY_MICROS, () -> {
                 scheduled.set(false);
                 flush();
@@ -103,12 +119,8 @@ final class Outbox {
             return;
         }
         for (int asked = 1; asked > 0; asked = flushesAsked.addAndGet(-asked)) {
-            while (canSend() && inFlight.get() < MAX_IN_FLIGHT) {
-                Adjustment adjustment = next();
-                if (adjustment == null) {
-                    break;
-                }
-                send(adjustment);
+            for (Attempt attempt = next(); attempt != null; attempt = next()) {
+                send(attempt);
             }
         }
         if (!isEmpty()) {
@@ -117,84 +129,130 @@ final class Outbox {
     }
 
     synchronized boolean isEmpty() {
-        return adjustments.isEmpty() && pending.isEmpty();
+        return queued.isEmpty() && attempts.isEmpty();
     }
 
-    private boolean canSend() {
-        return redis.isUp() && ticker.micros() >= backOffUntilMicros;
+    /** How many have arrived so far. */
+    long delivered() {
+        return delivered.get();
     }
 
-    private @Nullable Adjustment next() {
-        synchronized (this) {
-            if (!adjustments.isEmpty()) {
-                return adjustments.remove();
+    private synchronized @Nullable Attempt next() {
+        long now = ticker.micros();
+        for (Iterator<Lane> each = lanes.values().iterator(); each.hasNext(); ) {
+            Lane lane = each.next();
+            if (lane.queue.isEmpty()) {
+                if (lane.inFlight == 0) {
+                    each.remove();
+                }
+            } else if (lane.inFlight < MAX_IN_FLIGHT && now >= lane.backOffUntilMicros) {
+                Delivery first = lane.queue.iterator().next();
+                if (redis.isUp(first.near)) {
+                    dequeue(first);
+                    return begin(first, lane);
+                }
             }
         }
-        PendingUsage.WriteBack due = pending.isEmpty() ? null : pending.extractAny();
-        return due == null ? null : wrap(due);
+        return null;
     }
 
-    private Adjustment wrap(PendingUsage.WriteBack due) {
-        List<Step> steps = List.of(due.step());
-        return new Adjustment(steps, idFor(steps), ticker.micros() + due.lifeMicros(), due.writeBackReceipt());
+    private synchronized Attempt begin(Delivery delivery, Lane lane) {
+        Attempt attempt = new Attempt(delivery, lane, ticker.micros(), new CompletableFuture<>());
+        attempts.put(delivery, attempt);
+        lane.inFlight++;
+        return attempt;
     }
 
-    private void send(Adjustment adjustment) {
-        long now = ticker.micros();
-        // One that is about to expire would have too short a deadline, and its failure would count against Redis.
-        if (adjustment.expiresMicros() - now < Math.min(redis.timeoutMicros(), 10_000)) {
+    private synchronized @Nullable Lane dequeue(Delivery delivery) {
+        Lane lane = queued.remove(delivery);
+        if (lane != null) {
+            lane.queue.remove(delivery);
+            adjustments -= delivery.takesRoom() ? 1 : 0;
+        }
+        return lane;
+    }
+
+    private void send(Attempt attempt) {
+        Delivery delivery = attempt.delivery();
+        List<Step> steps = delivery.steps();
+        if (steps.isEmpty()) {
+            end(attempt, List.of(), false);
             return;
         }
-        inFlight.incrementAndGet();
-        long deadline = Math.min(adjustment.expiresMicros(), now + redis.timeoutMicros());
+        long now = ticker.micros();
+        boolean inDoubt = delivery.inDoubtSinceMicros != Delivery.NO_DOUBT;
+        long id = inDoubt ? delivery.id : idFor(steps);
+        long idLife = inDoubt && id != Remote.ONCE ? delivery.inDoubtSinceMicros + RESEND_MICROS - now : Long.MAX_VALUE;
+        long life = delivery.lifeMicros();
+        long within = Math.min(redis.timeoutMicros(), Math.min(life, idLife));
+        // With too short a deadline it would fail, and that would count against Redis.
+        if (within < Math.min(redis.timeoutMicros(), 10_000)) {
+            end(attempt, delivery.abandoned(within == life ? Losses.Reason.ENDED : Losses.Reason.NO_REPLY), false);
+            return;
+        }
         RemoteFailure.onEnd(
-                redis.send(adjustment.steps(), adjustment.id(), deadline).reply(),
-                outcome -> applied(adjustment, outcome),
+                redis.send(steps, id, now + within).reply(),
+                outcome -> {
+                    delivered.incrementAndGet();
+                    end(attempt, delivery.applied(outcome, now), false);
+                    flush();
+                },
                 failure -> {
-                    if (failure.kind() != RemoteFailure.Kind.FOREIGN) {
-                        keep(failure.kind() == RemoteFailure.Kind.UNKNOWN ? adjustment.inDoubtSince(now) : adjustment);
-                        backOff();
+                    if (failure.kind() == RemoteFailure.Kind.UNKNOWN) {
+                        delivery.inDoubt(id, now);
                     }
-                    ended();
+                    delivery.failed();
+                    boolean again = failure.kind() != RemoteFailure.Kind.FOREIGN;
+                    end(attempt, again ? List.of() : delivery.abandoned(Losses.Reason.FOREIGN), again);
+                    flush();
                 });
     }
 
-    private void applied(Adjustment adjustment, Outcome outcome) {
-        if (adjustment.writeBackReceipt() != null) {
-            adjustment.writeBackReceipt().inRedis = outcome.readings().get(0).receipt();
+    private void end(Attempt attempt, List<Delivery> next, boolean again) {
+        next.forEach(delivery -> keep(delivery, false));
+        if (again) {
+            synchronized (this) {
+                attempt.lane().backOffUntilMicros = ticker.micros() + RETRY_MICROS;
+            }
+            keep(attempt.delivery(), false);
         }
-        ended();
-    }
-
-    private void ended() {
-        inFlight.decrementAndGet();
-        flush();
-    }
-
-    private void backOff() {
-        backOffUntilMicros = ticker.micros() + RETRY_MICROS;
-        flushLater();
-    }
-
-    private void keep(Adjustment adjustment) {
         synchronized (this) {
-            if (adjustments.size() >= MAX_ADJUSTMENTS / 10
-                    && adjustment.steps().stream().allMatch(Outbox::freesFallbackSlot)) {
-                return;
-            }
-            if (adjustments.size() < MAX_ADJUSTMENTS) {
-                adjustments.add(adjustment);
-                return;
-            }
+            attempts.remove(attempt.delivery(), attempt);
+            attempt.lane().inFlight--;
         }
-        if (overflows.isDue()) {
-            LOG.warn("{} refunds and settlements are waiting for Redis, and further ones are dropped", MAX_ADJUSTMENTS);
+        // Refunds that waited for this go before the calls that waited for it.
+        for (Delivery delivery : next) {
+            var unused = hurry(delivery);
         }
+        attempt.ended().complete(true);
     }
 
-    /** Every call of an outage can leave one. Redis seldom has that slot, and lets it expire, so refunds come first. */
-    private static boolean freesFallbackSlot(Step step) {
-        Step.Receipt receipt = step.receipt();
-        return step.isOnSlots() && receipt != null && receipt.degraded();
+    /** What has had its place, or follows from what has, is bounded by that and needs no room. */
+    private void keep(Delivery delivery, boolean needsRoom) {
+        String shard = redis.shardOf(delivery.near);
+        // What nobody pays for runs out by itself, so it leaves half of the room to what somebody does.
+        int room = delivery.isBilled() ? MAX_ADJUSTMENTS : MAX_ADJUSTMENTS / 2;
+        Losses.Reason reason;
+        synchronized (this) {
+            if (!closed && (!needsRoom || !delivery.takesRoom() || adjustments < room)) {
+                Lane lane = lanes.computeIfAbsent(shard, name -> new Lane());
+                lane.queue.add(delivery);
+                queued.put(delivery, lane);
+                adjustments += delivery.takesRoom() ? 1 : 0;
+                return;
+            }
+            reason = closed ? Losses.Reason.CLOSED : Losses.Reason.NO_ROOM;
+        }
+        delivery.abandoned(reason).forEach(next -> keep(next, true));
+    }
+
+    /** Abandons what is queued, and all that comes later. */
+    void close() {
+        List<Delivery> left = new ArrayList<>();
+        synchronized (this) {
+            closed = true;
+            lanes.values().forEach(lane -> left.addAll(lane.queue));
+        }
+        left.forEach(delivery -> withdraw(delivery, Losses.Reason.CLOSED));
     }
 }

@@ -26,22 +26,9 @@ record CachedReading(Reading reading, long need, long sentMicros, long arrivedMi
         return reading.meter();
     }
 
-    /** What is in use, as far as can be told. Between its steps, a sliding counter is taken not to have moved. */
+    /** What is in use, as far as can be told. */
     long usedAt(long now) {
-        Meter meter = meter();
-        long age = Math.max(0, now - arrivedMicros);
-        long used = meter.capacity() - reading.free();
-        if (used <= 0 || meter.capacity() == 0) {
-            return age < meter.windowMicros() ? used : 0;
-        }
-        if (age >= reading.wholeInMicros()) {
-            return 0;
-        }
-        if (age < reading.moreInMicros()) {
-            return used;
-        }
-        long refilled = meter.kind() == Meter.Kind.BUCKET ? meter.refillIn(age - reading.moreInMicros()) : 0;
-        return Math.max(0, Math.min(used, meter.capacity()) - 1 - refilled);
+        return reading.usedAfter(Math.max(0, now - arrivedMicros));
     }
 
     /** How long a take must wait: 0, a time, {@link Reading#NEVER} or {@link #UNSURE}. */

@@ -118,6 +118,6 @@ final class Lease {
     @Nullable
     Step end() {
         long unspent = left.getAndSet(ENDED);
-        return unspent > 0 ? Step.refund(step.meter(), step.key(), unspent, receipt.part(unspent)) : null;
+        return unspent > 0 ? Step.refund(step.meter(), step.key(), unspent, receipt.leftover(unspent)) : null;
     }
 }

@@ -125,7 +125,7 @@ final class LeaseScheduler {
 
     private void ask(Step request, Step take, SharedCounterState state, boolean inFlood) {
         HotCounter hot = state.hotOrNew();
-        if (closed || !guard.isUp() || !hot.beginRequest()) {
+        if (closed || !guard.isUp(request) || !hot.beginRequest()) {
             return;
         }
         int epoch = state.epoch();

@@ -41,7 +41,7 @@ final class LocalTier implements Store {
     @Override
     public StoreStatus status() {
         StoreStatus guarded = guard.status();
-        return new StoreStatus(true, guarded.outage(), guarded.keys() + states.size(), guarded.evicted());
+        return new StoreStatus(true, guarded.outage(), guarded.keys() + states.size(), guarded.evicted(), guarded.losses());
     }
 
     @Override
@@ -154,7 +154,7 @@ final class LocalTier implements Store {
         if (step.operation() != Operation.PEEK) {
             state.outdate();
         }
-        // Marked as out of date: it starts the fallback in an outage, but only a take's reply is grounds for a refusal.
+        // Marked as out of date: it says what is free beside a lease, but only a take's reply is grounds for a refusal.
         state.update(step, reading, state.epoch() - 1, sent, now);
         Reading shown = state.withHeld(reading);
         HotCounter hot = state.hot();

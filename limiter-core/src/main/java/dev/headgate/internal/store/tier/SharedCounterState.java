@@ -4,7 +4,6 @@ import dev.headgate.internal.store.Meter;
 import dev.headgate.internal.store.Reading;
 import dev.headgate.internal.store.Step;
 import dev.headgate.internal.store.Step.Receipt;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,7 +16,6 @@ final class SharedCounterState {
     private volatile @Nullable CachedReading cached;
     private volatile @Nullable HotCounter hot;
     private volatile int epoch;
-    private boolean inFallback;
     private long countedSinceMicros;
     private int takes;
 
@@ -124,7 +122,6 @@ final class SharedCounterState {
         CachedReading latest = cached;
         if (latest == null || sentMicros >= latest.sentMicros()) {
             cached = seen;
-            inFallback = false;
         }
         return seen;
     }
@@ -140,14 +137,5 @@ final class SharedCounterState {
         }
         takes = 0;
         return Math.max(0, now - countedSinceMicros);
-    }
-
-    /** Other callers wait until the action is done. */
-    synchronized void onceForEachReading(Consumer<CachedReading> action) {
-        CachedReading seen = cached;
-        if (seen != null && !inFallback) {
-            inFallback = true;
-            action.accept(seen);
-        }
     }
 }

@@ -2,22 +2,16 @@ package dev.headgate.internal.store.tier;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import dev.headgate.internal.concurrent.Ticker;
 import dev.headgate.internal.store.Step;
-import dev.headgate.internal.store.outage.LastReadings;
-import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** The states of a bounded number of counters. Losing one costs trips to Redis, and never a wrong grant. */
-final class SharedCounterTable implements LastReadings {
+final class SharedCounterTable {
     private record CounterName(String meterId, String key) {}
 
     private final Cache<CounterName, SharedCounterState> cache;
 
-    private final Ticker ticker;
-
-    SharedCounterTable(Ticker ticker, int maxKeys) {
-        this.ticker = ticker;
+    SharedCounterTable(int maxKeys) {
         this.cache = Caffeine.newBuilder()
                 .maximumSize(maxKeys)
                 .executor(Runnable::run)
@@ -34,14 +28,6 @@ final class SharedCounterTable implements LastReadings {
         return state != null
                 ? state
                 : cache.get(new CounterName(step.meter().id(), step.key()), counter -> new SharedCounterState());
-    }
-
-    @Override
-    public void ifNew(Step step, LongConsumer used) {
-        SharedCounterState state = find(step);
-        if (state != null) {
-            state.onceForEachReading(cached -> used.accept(cached.usedAt(ticker.micros())));
-        }
     }
 
     long size() {

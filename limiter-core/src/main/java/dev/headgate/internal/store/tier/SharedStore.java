@@ -20,7 +20,7 @@ public final class SharedStore {
      *
      * @param clockMicros epoch time, used only in an outage
      * @param nodes how many nodes share the limits
-     * @param maxKeys each of the three tables that it keeps holds up to a quarter of this many counters
+     * @param maxKeys each of the four tables that it keeps holds up to a quarter of this many counters
      * @param reachable whether Redis answered during start-up; if not, the store begins in an outage
      */
     public static Store over(
@@ -46,8 +46,8 @@ public final class SharedStore {
             boolean reachable,
             LongSupplier random) {
         int keys = Math.max(1, maxKeys / 4);
-        SharedCounterTable states = new SharedCounterTable(ticker, Math.min(keys, MAX_STATES));
-        OutageGuard guard = new OutageGuard(remote, ticker, clockMicros, timeoutMicros, nodes, keys, states, random);
+        SharedCounterTable states = new SharedCounterTable(Math.min(keys, MAX_STATES));
+        OutageGuard guard = new OutageGuard(remote, ticker, clockMicros, timeoutMicros, nodes, keys, random);
         if (!reachable) {
             guard.beginInOutage();
         }

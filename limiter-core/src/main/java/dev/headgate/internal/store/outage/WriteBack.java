@@ -1,0 +1,153 @@
+package dev.headgate.internal.store.outage;
+
+import dev.headgate.internal.concurrent.Ticker;
+import dev.headgate.internal.store.Meter;
+import dev.headgate.internal.store.Outcome;
+import dev.headgate.internal.store.Reading;
+import dev.headgate.internal.store.Step;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Use of one counter that Redis has certainly not been charged for, on its way there.
+ *
+ * <p>While no copy may have been applied it is open: charges join it and refunds come off it. Once it is sent its amount
+ * stands, and refunds wait for the reply. They then follow it to Redis, or come off it if it opens again.
+ */
+final class WriteBack extends Delivery {
+    /** What all write-backs of a store share. Each is in {@code unfinished} until it has ended. */
+    record Context(LongSupplier clock, Ticker ticker, int nodes, Losses losses, Set<WriteBack> unfinished) {}
+
+    private final Context context;
+    private final Ledger ledger;
+    private final Debt debt;
+
+    /** The step and the ledger's mark of the last attempt, unless it is open. */
+    private @Nullable Step sent;
+
+    private Ledger.@Nullable Mark mark;
+    private long sentAtMicros;
+    private final List<Debt.Relief> waiting = new ArrayList<>(0);
+    private @Nullable Booking booking;
+    private Losses.@Nullable Reason abandoned;
+
+    WriteBack(Step near, Ledger ledger, Context context) {
+        super(near);
+        this.context = context;
+        this.ledger = ledger;
+        this.debt = new Debt(near.meter(), context.nodes());
+    }
+
+    /** The caller holds the ledger's lock, from this to {@link #add}. */
+    boolean isOpen() {
+        return sent == null && abandoned == null;
+    }
+
+    Debt.Entry add(long amount, long atMicros) {
+        return debt.add(amount, atMicros, context.clock().getAsLong());
+    }
+
+    List<Delivery> refund(Debt.Entry entry, long amount) {
+        synchronized (ledger) {
+            Debt.Relief relief = debt.refund(entry, amount, sent == null ? context.clock().getAsLong() : sentAtMicros);
+            if (booking != null) {
+                return booking.refund(relief.amount(), relief.ofCall());
+            }
+            if (sent != null && abandoned != null) {
+                context.losses().report(near, 0, relief.amount(), abandoned);
+            } else if (sent != null) {
+                waiting.add(relief);
+            }
+            return List.of();
+        }
+    }
+
+    @Override
+    List<Step> steps() {
+        synchronized (ledger) {
+            if (isOpen()) {
+                sentAtMicros = context.clock().getAsLong();
+                long amount = debt.at(sentAtMicros);
+                if (amount == 0) {
+                    abandoned = Losses.Reason.ENDED;
+                    finish();
+                } else {
+                    sent = Step.record(near.meter(), near.key(), amount);
+                }
+            }
+            if (sent == null || abandoned != null) {
+                return List.of();
+            }
+            mark = ledger.mark().carrying(sent.amount());
+            return List.of(sent);
+        }
+    }
+
+    @Override
+    long lifeMicros() {
+        synchronized (ledger) {
+            return near.meter().kind() == Meter.Kind.FIXED_WINDOW
+                    ? near.meter().windowAround(sentAtMicros).end() - context.clock().getAsLong()
+                    : Long.MAX_VALUE;
+        }
+    }
+
+    @Override
+    long outstanding() {
+        synchronized (ledger) {
+            return sent != null ? sent.amount() : debt.at(context.clock().getAsLong());
+        }
+    }
+
+    @Override
+    boolean takesRoom() {
+        return false;
+    }
+
+    @Override
+    List<Delivery> applied(Outcome outcome, long sentMicros) {
+        Reading reading = outcome.readings().get(0);
+        Ticker ticker = context.ticker();
+        synchronized (ledger) {
+            ledger.heard(reading, Objects.requireNonNull(mark), ticker.micros());
+            Booking booked = new Booking(
+                    Objects.requireNonNull(sent), reading, inDoubtSinceMicros, sentMicros, ticker, context.losses());
+            booking = booked;
+            List<Delivery> refunds = new ArrayList<>();
+            waiting.forEach(relief -> refunds.addAll(booked.refund(relief.amount(), relief.ofCall())));
+            finish();
+            return refunds;
+        }
+    }
+
+    @Override
+    void failed() {
+        synchronized (ledger) {
+            if (inDoubtSinceMicros == NO_DOUBT) {
+                sent = null;
+                waiting.clear();
+            }
+        }
+    }
+
+    @Override
+    List<Delivery> abandoned(Losses.Reason reason) {
+        synchronized (ledger) {
+            long refunds = waiting.stream().mapToLong(Debt.Relief::amount).sum();
+            context.losses().report(near, outstanding() - refunds, refunds, reason);
+            abandoned = reason;
+            finish();
+            return List.of();
+        }
+    }
+
+    private void finish() {
+        waiting.clear();
+        ledger.remove(this);
+        context.unfinished().remove(this);
+    }
+}

@@ -1,0 +1,136 @@
+package dev.headgate.internal.store.outage;
+
+import dev.headgate.internal.concurrent.Ticker;
+import dev.headgate.internal.store.Step;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Puts what Redis does not have into write-backs, and those into the outbox.
+ *
+ * <p>Their number is bounded. For want of room, the one that stands for the least part of its limit is given up, out of
+ * the oldest few and the newest. Slots are bounded by the calls that hold them.
+ */
+final class WriteBacks {
+    private static final int CANDIDATES = 8;
+
+    /** Where a charge went. */
+    interface Place {
+        List<Delivery> refund(long amount);
+    }
+
+    private final WriteBack.Context context;
+    private final Outbox outbox;
+    private final int maxKeys;
+    private final Set<WriteBack> unfinished = Collections.synchronizedSet(new LinkedHashSet<>());
+
+    WriteBacks(LongSupplier clock, Ticker ticker, int nodes, int maxKeys, Outbox outbox, Losses losses) {
+        this.context = new WriteBack.Context(clock, ticker, nodes, losses, unfinished);
+        this.outbox = outbox;
+        this.maxKeys = maxKeys;
+    }
+
+    /** Adds a charge to an open write-back. It sends nothing, so it can be called under the ledger's lock. */
+    Place owe(Step step, long amount, long atMicros, Ledger ledger, List<Delivery> created) {
+        synchronized (ledger) {
+            WriteBack writeBack = open(step, ledger, created);
+            Debt.Entry entry = writeBack.add(amount, atMicros);
+            return refunded -> writeBack.refund(entry, refunded);
+        }
+    }
+
+    private WriteBack open(Step step, Ledger ledger, List<Delivery> created) {
+        for (Delivery due : ledger.due()) {
+            if (due instanceof WriteBack found && found.isOpen() && found.near.meter() == step.meter()) {
+                return found;
+            }
+        }
+        WriteBack writeBack = new WriteBack(step, ledger, context);
+        ledger.add(writeBack);
+        unfinished.add(writeBack);
+        created.add(writeBack);
+        return writeBack;
+    }
+
+    /** Queues what {@link #owe} has created. */
+    void post(List<Delivery> created) {
+        for (Delivery writeBack : created) {
+            outbox.postLater(writeBack);
+            if (unfinished.size() > maxKeys) {
+                makeRoom(writeBack);
+            }
+        }
+    }
+
+    private void makeRoom(Delivery newest) {
+        List<Delivery> candidates = new ArrayList<>(List.of(newest));
+        synchronized (unfinished) {
+            List<WriteBack> oldest = unfinished.stream().limit(CANDIDATES).toList();
+            oldest.forEach(unfinished::remove);
+            unfinished.addAll(oldest);
+            candidates.addAll(oldest);
+        }
+        Delivery least = newest;
+        double leastWorth = Double.MAX_VALUE;
+        for (Delivery candidate : candidates) {
+            double worth = candidate.near.isBilled()
+                    ? (double) candidate.outstanding() / Math.max(1, candidate.near.meter().capacity())
+                    : 0;
+            if (worth < leastWorth) {
+                least = candidate;
+                leastWorth = worth;
+            }
+        }
+        if (!outbox.withdraw(least, Losses.Reason.NO_ROOM)) {
+            outbox.withdraw(newest, Losses.Reason.NO_ROOM);
+        }
+    }
+
+    /** Sees that a slot reaches Redis, if its call still holds it. */
+    void oweSlot(Step slot, boolean mayBeInRedis, Ledger ledger) {
+        SlotWriteBack writeBack;
+        synchronized (ledger) {
+            if (!ledger.holds(slot.argument()) || ofSlot(slot.argument(), ledger) != null) {
+                return;
+            }
+            writeBack = new SlotWriteBack(slot, mayBeInRedis, ledger, context.losses());
+            ledger.add(writeBack);
+        }
+        outbox.postLater(writeBack);
+    }
+
+    /** Notes that the holder of a slot is sending a renewal of its own. */
+    void renewing(long slot, Ledger ledger) {
+        SlotWriteBack writeBack = ofSlot(slot, ledger);
+        if (writeBack != null) {
+            writeBack.noteSent();
+        }
+    }
+
+    /** Notes that a slot is free, and says whether Redis must be told. */
+    boolean freeSlot(long slot, Ledger ledger) {
+        ledger.free(slot);
+        SlotWriteBack writeBack = ofSlot(slot, ledger);
+        if (writeBack == null) {
+            return true;
+        }
+        if (writeBack.inDoubtSinceMicros == Delivery.NO_DOUBT) {
+            outbox.withdraw(writeBack, Losses.Reason.ENDED);
+        }
+        return writeBack.mayBeInRedis();
+    }
+
+    private static @Nullable SlotWriteBack ofSlot(long slot, Ledger ledger) {
+        for (Delivery due : ledger.due()) {
+            if (due instanceof SlotWriteBack found && found.near.argument() == slot) {
+                return found;
+            }
+        }
+        return null;
+    }
+}
