@@ -18,6 +18,12 @@ groups:
         annotations:
           summary: "{{ $value | humanizePercentage }} of the requests from {{ $labels.instance }} to Redis fail or time out"
 
+      - alert: HeadgateLosingUsage
+        expr: increase(headgate_redis_lost_total[10m]) > 0
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.instance }} could not bring charges or refunds to Redis; its log has the amounts"
+
       - alert: HeadgateRefusingMany
         expr: |
           sum by (job, policy) (rate(headgate_decisions_total{outcome="refused"}[5m]))

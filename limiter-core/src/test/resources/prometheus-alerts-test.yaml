@@ -23,6 +23,16 @@ tests:
         eval_time: 15m
         exp_samples: [{ labels: '{instance="a"}', value: 1 }]
 
+  - name: lost amounts now, but not long ago
+    interval: 1m
+    input_series:
+      - { series: 'headgate_redis_lost_total{instance="a"}', values: 0+0x12 1+0x7 }
+      - { series: 'headgate_redis_lost_total{instance="b"}', values: 0 7+0x19 }
+    promql_expr_test:
+      - expr: count by (instance) (ALERTS{alertname="HeadgateLosingUsage", alertstate="firing"})
+        eval_time: 15m
+        exp_samples: [{ labels: '{instance="a"}', value: 1 }]
+
   - name: many refusals, but not a handful, a small share or shadow ones
     interval: 1m
     input_series:

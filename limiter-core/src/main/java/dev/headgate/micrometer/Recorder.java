@@ -48,8 +48,10 @@ final class Recorder implements Observer {
     private void registerRedis() {
         meters.gauge(
                 "redis.breaker.open",
-                "1 while this node does without Redis",
+                "1 while this node does without Redis, or without one of its shards",
                 () -> console.storage().outage() == null ? 0 : 1);
+        meters.counter("redis.lost", "Charges and refunds that could not be brought to Redis", console, source ->
+                (double) source.storage().lost());
         for (Tier tier : Tier.values()) {
             answers.put(tier, meters.counter("answers", "Requests for permits", "tier", Meters.word(tier)));
         }

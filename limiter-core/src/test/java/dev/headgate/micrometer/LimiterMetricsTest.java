@@ -246,6 +246,13 @@ class LimiterMetricsTest {
             assertThat(timer("redis.calls", "result", "error").count()
                             + timer("redis.calls", "result", "timeout").count())
                     .isGreaterThanOrEqualTo(3);
+
+            limiter.tryAcquire("plain", "carol");
+            double before =
+                    registry.get("headgate.redis.lost").functionCounter().count();
+            limiter.close();
+            assertThat(registry.get("headgate.redis.lost").functionCounter().count())
+                    .isGreaterThan(before);
         }
     }
 

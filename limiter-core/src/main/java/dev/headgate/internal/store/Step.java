@@ -160,7 +160,9 @@ public record Step(
      * limiter keeps for itself, whose series has a part that begins with "!".
      */
     public boolean isBilled() {
-        return !isOnSlots() && !meter.series().contains(":!") && !(receipt != null && receipt.origin() instanceof Unused);
+        return !isOnSlots()
+                && !meter.series().contains(":!")
+                && !(receipt != null && receipt.origin() instanceof Unused);
     }
 
     /** Leaves the key out: it may be a secret. */

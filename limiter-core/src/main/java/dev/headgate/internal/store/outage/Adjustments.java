@@ -5,9 +5,9 @@ import dev.headgate.internal.store.Outcome;
 import dev.headgate.internal.store.Reading;
 import dev.headgate.internal.store.Remote;
 import dev.headgate.internal.store.RemoteFailure;
+import dev.headgate.internal.store.Step;
 import dev.headgate.internal.store.Step.Operation;
 import dev.headgate.internal.store.Step.Receipt;
-import dev.headgate.internal.store.Step;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -50,7 +50,8 @@ final class Adjustments {
         Map<String, List<Integer>> shards = new LinkedHashMap<>();
         if (whole.steps.size() > 1 && !isByOperator(whole.steps)) {
             for (int i = 0; i < whole.steps.size(); i++) {
-                shards.computeIfAbsent(redis.shardOf(whole.steps.get(i)), shard -> new ArrayList<>()).add(i);
+                shards.computeIfAbsent(redis.shardOf(whole.steps.get(i)), shard -> new ArrayList<>())
+                        .add(i);
             }
         }
         if (shards.size() <= 1) {
@@ -74,7 +75,8 @@ final class Adjustments {
     }
 
     private static boolean isByOperator(List<Step> steps) {
-        return steps.stream().anyMatch(step -> step.operation() == Operation.GRANT || step.operation() == Operation.RESET);
+        return steps.stream()
+                .anyMatch(step -> step.operation() == Operation.GRANT || step.operation() == Operation.RESET);
     }
 
     private CompletableFuture<Outcome> send(Request request) {
@@ -82,7 +84,7 @@ final class Adjustments {
         for (int i = 0; i < request.steps.size(); i++) {
             forRedis.add(applyHere(request.steps.get(i), request.ledgers.get(i)));
         }
-        return request.afterWriteBacks(redis, outbox, () -> {
+        return request.afterWriteBacks(redis, outbox, ticker.micros(), () -> {
             long id = forRedis.stream().anyMatch(Adjustments::mustArrive) ? outbox.idFor(forRedis) : Remote.ONCE;
             long sentMicros = ticker.micros();
             GuardedRemote.Exchange exchange = redis.send(forRedis, id, request.deadlineMicros);
@@ -135,7 +137,9 @@ final class Adjustments {
     private void recover(Request request, List<Step> steps, long id, long sentMicros, RemoteFailure failure) {
         boolean inDoubt = failure.kind() == RemoteFailure.Kind.UNKNOWN;
         if (inDoubt && steps.stream().anyMatch(Adjustments::mustArrive)) {
-            List<Step> again = steps.stream().map(step -> mustArrive(step) ? step : nothing(step)).toList();
+            List<Step> again = steps.stream()
+                    .map(step -> mustArrive(step) ? step : nothing(step))
+                    .toList();
             outbox.postLater(new Adjustment(again, losses).inDoubt(id, sentMicros));
         }
         // One by one, so that a foreign value under one key does not cost the others their adjustment.

@@ -3,8 +3,8 @@ package dev.headgate.internal.store.outage;
 import dev.headgate.internal.concurrent.Ticker;
 import dev.headgate.internal.store.Meter;
 import dev.headgate.internal.store.Reading;
-import dev.headgate.internal.store.Step.Receipt;
 import dev.headgate.internal.store.Step;
+import dev.headgate.internal.store.Step.Receipt;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -142,7 +142,8 @@ final class Breakers {
     }
 
     void openAtStart() {
-        Step anywhere = Step.peek(Meter.of("probe", Meter.Kind.BUCKET, 1, 1_000_000).build(), "");
+        Step anywhere =
+                Step.peek(Meter.of("probe", Meter.Kind.BUCKET, 1, 1_000_000).build(), "");
         // Until the shards are known they share the empty name, so this holds for all of them.
         CircuitBreaker all = shards.computeIfAbsent("", shard -> new CircuitBreaker(shard, anywhere, ticker));
         count(all, ticker.micros(), new RemoteFailure(RemoteFailure.Kind.UNAVAILABLE, "no answer at start-up", true));

@@ -71,7 +71,9 @@ final class Debt {
             case SLIDING_LOG -> {
                 long end = atMicros + window + Math.floorMod(-atMicros, Math.max(1, window / LOG_SLICES));
                 Meter outer = meter.endsWith();
-                yield outer == null ? end : Math.min(end, outer.windowAround(atMicros).end());
+                yield outer == null
+                        ? end
+                        : Math.min(end, outer.windowAround(atMicros).end());
             }
             case BUCKET, SLOTS -> Long.MAX_VALUE;
         };

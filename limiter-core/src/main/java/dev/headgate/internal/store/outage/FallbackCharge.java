@@ -1,7 +1,7 @@
 package dev.headgate.internal.store.outage;
 
-import dev.headgate.internal.store.Step.Receipt;
 import dev.headgate.internal.store.Step;
+import dev.headgate.internal.store.Step.Receipt;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

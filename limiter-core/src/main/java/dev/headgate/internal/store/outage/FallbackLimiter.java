@@ -5,9 +5,9 @@ import dev.headgate.internal.store.ExactMath;
 import dev.headgate.internal.store.Meter;
 import dev.headgate.internal.store.Outcome;
 import dev.headgate.internal.store.Reading;
+import dev.headgate.internal.store.Step;
 import dev.headgate.internal.store.Step.Operation;
 import dev.headgate.internal.store.Step.Receipt;
-import dev.headgate.internal.store.Step;
 import dev.headgate.internal.store.StoreStatus;
 import dev.headgate.internal.store.memory.MemoryStore;
 import java.util.ArrayList;
@@ -136,8 +136,9 @@ final class FallbackLimiter {
         if (reading.waitMicros() > 0 && (meter.amount() == 0 || step.need() > meter.capacity())) {
             return reading;
         }
-        Reading within =
-                step.isOnSlots() ? reading : reading.withFree(Math.min(reading.free(), times(allowance.left(meter, now))));
+        Reading within = step.isOnSlots()
+                ? reading
+                : reading.withFree(Math.min(reading.free(), times(allowance.left(meter, now))));
         return (within.waitMicros() == Reading.NEVER ? within.withWait(allowance.microsUntilMore(now)) : within)
                 .refusedFor(Reading.Cause.UNKNOWN_USE);
     }

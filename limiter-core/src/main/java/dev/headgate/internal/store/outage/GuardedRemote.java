@@ -118,7 +118,8 @@ final class GuardedRemote {
                 && ticker.micros() > deadlineMicros;
     }
 
-    private @Nullable Outcome judge(@Nullable Object result, List<Step> steps, CompletableFuture<Outcome> reply, long sentMicros) {
+    private @Nullable Outcome judge(
+            @Nullable Object result, List<Step> steps, CompletableFuture<Outcome> reply, long sentMicros) {
         if (result == null) {
             overdue.add(reply);
             Futures.onEnd(reply, (late, thrown) -> overdue.remove(reply));
@@ -142,8 +143,8 @@ final class GuardedRemote {
         CompletableFuture<Boolean> reply = call(() -> remote.probe(near)).thenApply(nothing -> true);
         CompletableFuture<@Nullable Object> first = new CompletableFuture<>();
         race(reply, ticker.micros() + timeoutMicros, first);
-        return first.<@Nullable RemoteFailure>thenApply(
-                result -> result instanceof Boolean ? null : result instanceof RemoteFailure failure ? failure : timedOut);
+        return first.<@Nullable RemoteFailure>thenApply(result ->
+                result instanceof Boolean ? null : result instanceof RemoteFailure failure ? failure : timedOut);
     }
 
     /** Completes {@code first} with the answer, the {@link RemoteFailure}, or null at the deadline. */

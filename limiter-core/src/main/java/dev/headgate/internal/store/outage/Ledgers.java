@@ -14,7 +14,10 @@ final class Ledgers {
     private final Cache<Ledger.Name, Ledger> recent;
 
     Ledgers(int maxKeys) {
-        this.recent = Caffeine.newBuilder().maximumSize(maxKeys).executor(Runnable::run).build();
+        this.recent = Caffeine.newBuilder()
+                .maximumSize(maxKeys)
+                .executor(Runnable::run)
+                .build();
     }
 
     Ledger of(Step step) {

@@ -1,8 +1,8 @@
 package dev.headgate.internal.store.outage;
 
 import dev.headgate.internal.concurrent.Ticker;
-import dev.headgate.internal.store.Step.Operation;
 import dev.headgate.internal.store.Step;
+import dev.headgate.internal.store.Step.Operation;
 import dev.headgate.internal.store.StoreStatus;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -4,8 +4,8 @@ import dev.headgate.internal.concurrent.Ticker;
 import dev.headgate.internal.store.Outcome;
 import dev.headgate.internal.store.Remote;
 import dev.headgate.internal.store.Reservations;
-import dev.headgate.internal.store.Step.Operation;
 import dev.headgate.internal.store.Step;
+import dev.headgate.internal.store.Step.Operation;
 import dev.headgate.internal.store.StoreListener;
 import dev.headgate.internal.store.StoreStatus;
 import java.util.List;
@@ -89,18 +89,18 @@ public final class OutageGuard {
     }
 
     /**
-     * Delivers what is owed until Redis has taken nothing for a second beyond the timeout, and for 20 s of real time at
-     * most. What is left is reported as lost.
+     * Delivers what is owed until Redis has taken nothing for a second, plus the timeout while a request is on its way, and
+     * for 20 s of real time at most. What is left is reported as lost.
      */
     public void close() {
-        long patience = CLOSE_PATIENCE_NANOS + 1000 * redis.timeoutMicros();
+        long timeoutNanos = 1000 * redis.timeoutMicros();
         long start = System.nanoTime();
         long lastProgress = start;
         long delivered = outbox.delivered();
         outbox.flush();
         while (!redis.isClosed()
                 && !(redis.isIdle() && outbox.isEmpty())
-                && System.nanoTime() - lastProgress < patience
+                && System.nanoTime() - lastProgress < CLOSE_PATIENCE_NANOS + (redis.isIdle() ? 0 : timeoutNanos)
                 && System.nanoTime() - start < CLOSE_LIMIT_NANOS
                 && !Thread.currentThread().isInterrupted()) {
             LockSupport.parkNanos(1_000_000);

@@ -119,6 +119,7 @@ final class Outbox {
             return;
         }
         for (int asked = 1; asked > 0; asked = flushesAsked.addAndGet(-asked)) {
+            followMoves();
             for (Attempt attempt = next(); attempt != null; attempt = next()) {
                 send(attempt);
             }
@@ -135,6 +136,28 @@ final class Outbox {
     /** How many have arrived so far. */
     long delivered() {
         return delivered.get();
+    }
+
+    /** Sorts a queue again once its counters have another server, as after a failover or the first connection. */
+    private synchronized void followMoves() {
+        List<Delivery> moved = new ArrayList<>();
+        lanes.forEach((shard, lane) -> {
+            if (!lane.queue.isEmpty()
+                    && !shard.equals(redis.shardOf(lane.queue.iterator().next().near))) {
+                moved.addAll(lane.queue);
+            }
+        });
+        for (Delivery delivery : moved) {
+            dequeue(delivery);
+            enqueue(delivery, redis.shardOf(delivery.near));
+        }
+    }
+
+    private synchronized void enqueue(Delivery delivery, String shard) {
+        Lane lane = lanes.computeIfAbsent(shard, name -> new Lane());
+        lane.queue.add(delivery);
+        queued.put(delivery, lane);
+        adjustments += delivery.takesRoom() ? 1 : 0;
     }
 
     private synchronized @Nullable Attempt next() {
@@ -235,10 +258,7 @@ final class Outbox {
         Losses.Reason reason;
         synchronized (this) {
             if (!closed && (!needsRoom || !delivery.takesRoom() || adjustments < room)) {
-                Lane lane = lanes.computeIfAbsent(shard, name -> new Lane());
-                lane.queue.add(delivery);
-                queued.put(delivery, lane);
-                adjustments += delivery.takesRoom() ? 1 : 0;
+                enqueue(delivery, shard);
                 return;
             }
             reason = closed ? Losses.Reason.CLOSED : Losses.Reason.NO_ROOM;

@@ -19,7 +19,8 @@ final class RepeatedTake extends Delivery {
     private final Losses losses;
 
     /** There is a charge for each take that has an amount and is not on slots. */
-    RepeatedTake(List<Step> takes, @Nullable FallbackCharge[] charges, LongSupplier clock, Ticker ticker, Losses losses) {
+    RepeatedTake(
+            List<Step> takes, @Nullable FallbackCharge[] charges, LongSupplier clock, Ticker ticker, Losses losses) {
         super(takes.get(0));
         this.takes = takes;
         this.charges = charges;
@@ -36,7 +37,8 @@ final class RepeatedTake extends Delivery {
             FallbackCharge charge = charges[i];
             if (charge != null
                     && take.meter().kind() == Meter.Kind.FIXED_WINDOW
-                    && clock.getAsLong() >= take.meter().windowAround(charge.atMicros).end()) {
+                    && clock.getAsLong()
+                            >= take.meter().windowAround(charge.atMicros).end()) {
                 charge.giveUp(losses, Losses.Reason.ENDED);
                 charges[i] = null;
             }

@@ -26,9 +26,10 @@ final class Request {
      * the reply from lacking them, though the ledgers allow for it if it does.
      */
     CompletableFuture<Outcome> afterWriteBacks(
-            GuardedRemote redis, Outbox outbox, Supplier<CompletableFuture<Outcome>> send) {
+            GuardedRemote redis, Outbox outbox, long now, Supplier<CompletableFuture<Outcome>> send) {
         List<CompletableFuture<Boolean>> attempts = new ArrayList<>(0);
-        if (redis.isUp(steps)) {
+        long latestMicros = deadlineMicros - redis.timeoutMicros() / 2;
+        if (now < deadlineMicros && redis.isUp(steps)) {
             for (Ledger ledger : ledgers) {
                 for (Delivery due : ledger.due()) {
                     CompletableFuture<Boolean> attempt = outbox.hurry(due);
@@ -38,11 +39,11 @@ final class Request {
                 }
             }
         }
-        if (attempts.isEmpty()) {
+        if (attempts.isEmpty() || now >= latestMicros) {
             return markAnd(send);
         }
         CompletableFuture<?> ready = CompletableFuture.allOf(attempts.toArray(CompletableFuture<?>[]::new));
-        redis.completeBy(deadlineMicros - redis.timeoutMicros() / 2, ready);
+        redis.completeBy(latestMicros, ready);
         return ready.thenCompose(done -> markAnd(send));
     }
 

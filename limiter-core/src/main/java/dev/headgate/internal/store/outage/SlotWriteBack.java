@@ -1,8 +1,8 @@
 package dev.headgate.internal.store.outage;
 
 import dev.headgate.internal.store.Outcome;
-import dev.headgate.internal.store.Step.Receipt;
 import dev.headgate.internal.store.Step;
+import dev.headgate.internal.store.Step.Receipt;
 import java.util.List;
 
 /** A slot that a running call holds and Redis may not know of. It is sent only while the call still holds it. */

@@ -6,9 +6,9 @@ import dev.headgate.internal.store.Outcome;
 import dev.headgate.internal.store.Reading;
 import dev.headgate.internal.store.Remote;
 import dev.headgate.internal.store.RemoteFailure;
+import dev.headgate.internal.store.Step;
 import dev.headgate.internal.store.Step.Operation;
 import dev.headgate.internal.store.Step.Receipt;
-import dev.headgate.internal.store.Step;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -50,7 +50,7 @@ final class Takes {
     }
 
     CompletableFuture<Outcome> apply(Request request) {
-        return request.afterWriteBacks(redis, outbox, () -> {
+        return request.afterWriteBacks(redis, outbox, ticker.micros(), () -> {
             long id = canBeRepeated(request.steps) ? outbox.idFor(request.steps) : Remote.ONCE;
             long sentMicros = ticker.micros();
             GuardedRemote.Exchange exchange = redis.send(request.steps, id, request.deadlineMicros);
@@ -60,19 +60,24 @@ final class Takes {
         });
     }
 
-    /** Counters of several policies or keys are taken in turn on a Cluster, where an id would outlive an undone take. */
+    /**
+     * The counters must be one caller's, or one policy's global ones. Others are in several Cluster slots and are taken in
+     * turn, so an id would outlive a take that was undone.
+     */
     private static boolean canBeRepeated(List<Step> steps) {
         for (Step step : steps) {
             if (step.reserves()) {
-                String series = step.meter().series();
-                String policy = series.substring(0, (series + ':').indexOf(':')) + ':';
                 return steps.stream()
-                        .allMatch(other -> other.key().equals(step.key())
-                                && other.meter().source().equals(step.meter().source())
-                                && (other.meter().series() + ':').startsWith(policy));
+                        .allMatch(other ->
+                                other.key().equals(step.key()) && scope(other).equals(scope(step)));
             }
         }
         return false;
+    }
+
+    private static String scope(Step step) {
+        Meter meter = step.meter();
+        return meter.source().equals("global") ? "global:" + meter.series().split(":", 2)[0] : meter.source();
     }
 
     /** Passes on Redis's answer, unless it grants what the fallback has already handed out. */
@@ -195,7 +200,8 @@ final class Takes {
             Receipt receipt = granted.readings().get(i).receipt();
             if (receipt != null) {
                 Receipt proof = step.operation() == Operation.LEASE ? receipt.leftover(receipt.amount()) : receipt;
-                refunds.add(new Adjustment(List.of(Step.refund(step.meter(), step.key(), receipt.amount(), proof)), losses));
+                refunds.add(new Adjustment(
+                        List.of(Step.refund(step.meter(), step.key(), receipt.amount(), proof)), losses));
             }
         }
         outbox.post(refunds);

@@ -53,7 +53,8 @@ final class WriteBack extends Delivery {
 
     List<Delivery> refund(Debt.Entry entry, long amount) {
         synchronized (ledger) {
-            Debt.Relief relief = debt.refund(entry, amount, sent == null ? context.clock().getAsLong() : sentAtMicros);
+            Debt.Relief relief =
+                    debt.refund(entry, amount, sent == null ? context.clock().getAsLong() : sentAtMicros);
             if (booking != null) {
                 return booking.refund(relief.amount(), relief.ofCall());
             }
@@ -91,7 +92,8 @@ final class WriteBack extends Delivery {
     long lifeMicros() {
         synchronized (ledger) {
             return near.meter().kind() == Meter.Kind.FIXED_WINDOW
-                    ? near.meter().windowAround(sentAtMicros).end() - context.clock().getAsLong()
+                    ? near.meter().windowAround(sentAtMicros).end()
+                            - context.clock().getAsLong()
                     : Long.MAX_VALUE;
         }
     }

@@ -79,7 +79,8 @@ final class WriteBacks {
         double leastWorth = Double.MAX_VALUE;
         for (Delivery candidate : candidates) {
             double worth = candidate.near.isBilled()
-                    ? (double) candidate.outstanding() / Math.max(1, candidate.near.meter().capacity())
+                    ? (double) candidate.outstanding()
+                            / Math.max(1, candidate.near.meter().capacity())
                     : 0;
             if (worth < leastWorth) {
                 least = candidate;

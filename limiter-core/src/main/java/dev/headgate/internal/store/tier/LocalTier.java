@@ -41,7 +41,8 @@ final class LocalTier implements Store {
     @Override
     public StoreStatus status() {
         StoreStatus guarded = guard.status();
-        return new StoreStatus(true, guarded.outage(), guarded.keys() + states.size(), guarded.evicted(), guarded.losses());
+        return new StoreStatus(
+                true, guarded.outage(), guarded.keys() + states.size(), guarded.evicted(), guarded.losses());
     }
 
     @Override

@@ -223,15 +223,16 @@ class OutageGuardTest {
     }
 
     @Test
-    void aRefundInAnOutageFreesTheShareAndABucketsIsDroppedAfterWriteBack() {
+    void aRefundInAnOutageFreesTheShareAndOneAfterWriteBackReachesRedis() {
         Meter slow = bucket(10, DAY).build();
         node.beginOutage();
         node.refund(node.take(slow, 10), 6);
         Outcome second = node.take(slow, 6);
         assertThat(second.applied()).isTrue();
         node.endOutage();
-        node.refund(second, 6);
         assertThat(node.usedInRedis(slow)).isEqualTo(10);
+        node.refund(second, 6);
+        assertThat(node.usedInRedis(slow)).isEqualTo(4);
     }
 
     @Test
@@ -297,12 +298,15 @@ class OutageGuardTest {
         assertThat(during.applied()).isTrue();
         assertThat(half.apply(Step.takeSlot(slots, KEY, 3)).applied()).isFalse();
         half.refund(before, 1);
-        assertThat(half.apply(Step.takeSlot(slots, KEY, 4)).applied()).isTrue();
+        Outcome last = half.apply(Step.takeSlot(slots, KEY, 4));
+        assertThat(last.applied()).isTrue();
         half.endOutage();
-        assertThat(half.usedInRedis(slots)).isZero();
+        assertThat(half.usedInRedis(slots)).isEqualTo(2);
         half.apply(Step.renewSlot(slots, KEY, 2));
-        assertThat(half.usedInRedis(slots)).isEqualTo(1);
+        assertThat(half.usedInRedis(slots)).isEqualTo(2);
         half.refund(during, 1);
+        assertThat(half.usedInRedis(slots)).isEqualTo(1);
+        half.refund(last, 1);
         assertThat(half.usedInRedis(slots)).isZero();
     }
 

@@ -10,13 +10,22 @@ import dev.headgate.internal.store.memory.MemoryStore;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import java.util.function.Supplier;
 
-/** Shared counters in a {@link MemoryStore}, behind connections that can be slow, lossy or down. */
+/** Shared counters in a {@link MemoryStore}, behind connections whose shards can each be slow, lossy, full or down. */
 public final class SimulatedRedis {
     /** What becomes of one request. A null failure means that the reply arrives. */
-    public record Fate(long outMicros, long backMicros, boolean arrives, RemoteFailure.Kind failure) {
+    public record Fate(long outMicros, long backMicros, boolean arrives, RemoteFailure.Kind failure, boolean full) {
+        public Fate(long outMicros, long backMicros, boolean arrives, RemoteFailure.Kind failure) {
+            this(outMicros, backMicros, arrives, failure, false);
+        }
+
+        /** Redis turns down the write, as at {@code maxmemory}. */
+        public static final Fate FULL = new Fate(300, 300, false, RemoteFailure.Kind.UNAVAILABLE, true);
+
         public static final Fate PROMPT = slow(0, 0);
         public static final Fate DOWN = failing(RemoteFailure.Kind.UNAVAILABLE);
         public static final Fate REPLY_LOST = new Fate(0, 2_000_000, true, RemoteFailure.Kind.UNKNOWN);
@@ -65,11 +74,32 @@ public final class SimulatedRedis {
     public final class Connection implements Remote {
         public Supplier<Fate> fates = () -> Fate.PROMPT;
         Observer observer = (steps, outcome, fate) -> {};
+        public Function<Step, String> shards = step -> "";
+
+        /** The fate of every request that touches one of these shards. */
+        public final Map<String, Fate> troubled = new HashMap<>();
+
+        /** Whether probes get through whatever becomes of other requests, as when Redis takes writes now and then. */
+        public boolean probesPass;
+
         public int calls;
         public boolean closed;
 
         public void set(Fate fate) {
             fates = () -> fate;
+        }
+
+        @Override
+        public String shardOf(Step step) {
+            return shards.apply(step);
+        }
+
+        private Fate fateOf(List<Step> steps) {
+            return steps.stream()
+                    .map(step -> troubled.get(shardOf(step)))
+                    .filter(Objects::nonNull)
+                    .findFirst()
+                    .orElseGet(fates);
         }
 
         @Override
@@ -81,7 +111,7 @@ public final class SimulatedRedis {
             if (peeks > 0 && peeks < steps.size()) {
                 throw new AssertionError("peeks among other steps: " + steps);
             }
-            Fate fate = fates.get();
+            Fate fate = fateOf(steps);
             if (!fate.arrives() && fate.failure() == RemoteFailure.Kind.UNKNOWN) {
                 observer.saw(steps, null, fate);
             }
@@ -95,17 +125,18 @@ public final class SimulatedRedis {
                         .map(step -> Step.peek(step.meter(), step.key()))
                         .toList());
             }
-            if (id != ONCE) {
+            Outcome outcome = counters.applyNow(steps);
+            if (id != ONCE && outcome.applied()) {
                 idsApplied.put(marker, time.micros() + ID_LIFE_MICROS);
             }
-            Outcome outcome = counters.applyNow(steps);
             observer.saw(steps, outcome, fate);
             return outcome;
         }
 
         @Override
         public CompletableFuture<Void> probe(Step near) {
-            return carry(fates.get(), () -> true).thenApply(answered -> null);
+            return carry(probesPass ? Fate.PROMPT : fateOf(List.of(near)), () -> true)
+                    .thenApply(answered -> null);
         }
 
         private <T> CompletableFuture<T> carry(Fate fate, Supplier<T> server) {
@@ -114,7 +145,7 @@ public final class SimulatedRedis {
                 T answer = fate.arrives() ? server.get() : null;
                 after(fate.backMicros(), () -> {
                     if (fate.failure() != null) {
-                        reply.completeExceptionally(new RemoteFailure(fate.failure(), "simulated"));
+                        reply.completeExceptionally(new RemoteFailure(fate.failure(), "simulated", fate.full()));
                     } else if (answer == null) {
                         reply.completeExceptionally(new RemoteFailure(RemoteFailure.Kind.UNAVAILABLE, "too late"));
                     } else {

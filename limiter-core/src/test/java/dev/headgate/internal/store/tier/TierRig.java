@@ -75,6 +75,24 @@ public final class TierRig {
         return apply(Step.refund(reading.meter(), KEY, amount, reading.receipt()));
     }
 
+    /** Takes an estimate, whose charge is reserved. */
+    public Outcome reserve(Meter meter, long estimate) {
+        return apply(Step.take(meter, KEY, estimate).reserving());
+    }
+
+    public Outcome settle(Outcome reserved, long real) {
+        return apply(settlement(reserved.readings().get(0), KEY, real));
+    }
+
+    /** The step with which a permit settles an estimate. */
+    public static Step settlement(Reading taken, String key, long real) {
+        long estimate = taken.receipt().amount();
+        Step change = real < estimate
+                ? Step.refund(taken.meter(), key, estimate - real, taken.receipt())
+                : Step.record(taken.meter(), key, real - estimate);
+        return change.releasing(taken.reservation());
+    }
+
     public long usedInRedis(Meter meter) {
         return redis.used(meter, KEY);
     }

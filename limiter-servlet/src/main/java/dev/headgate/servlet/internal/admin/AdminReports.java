@@ -87,6 +87,14 @@ final class AdminReports {
                 .toList();
     }
 
+    private static JsonObject describe(Console.Loss loss) {
+        return new JsonObject()
+                .put("limit", loss.limit())
+                .put("count", loss.count())
+                .put("uncharged", loss.uncharged())
+                .put("unrefunded", loss.unrefunded());
+    }
+
     JsonObject store() {
         long now = console.epochMicros();
         Console.Storage storage = console.storage();
@@ -95,6 +103,10 @@ final class AdminReports {
                 .put("cause", storage.outage())
                 .put("keys", storage.keys())
                 .put("evicted", storage.evicted())
+                .put("lost", storage.lost())
+                .put(
+                        "losses",
+                        storage.losses().stream().map(AdminReports::describe).toList())
                 .put("calls", traffic.redisCalls(now))
                 .put("answers", traffic.answers(now));
     }

@@ -275,7 +275,10 @@ class AdminApiTest {
         Object id = before.json().get("id");
         operator.post("reset", "id", id);
         assertThat(otherNode.usage("chat", "k").get(0).used()).isZero();
-        assertThat(operator.get("store").json()).containsEntry("redis", "up");
+        assertThat(operator.get("store").json())
+                .containsEntry("redis", "up")
+                .containsEntry("losses", List.of())
+                .containsKey("lost");
 
         redis.kill();
         assertThat(operator.post("usage", "id", id).json()).containsEntry("scope", "estimate");

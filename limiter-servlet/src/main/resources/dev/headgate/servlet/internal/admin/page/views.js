@@ -12,20 +12,21 @@ const sum = values => values.reduce((total, value) => total + value, 0);
 
 export const callerName = account => account.source === 'global' ? 'everyone' : account.caller;
 
-export function drawStore({ redis, cause, calls, answers, keys, evicted }) {
+export function drawStore({ redis, cause, calls, answers, keys, evicted, lost }) {
   const failed = calls.error + calls.timeout;
   const asked = sum(Object.values(answers));
+  const losses = lost ? ` ${number(lost)} ${lost === 1 ? 'amount' : 'amounts'} could not be brought to Redis: see the log.` : '';
   if (redis === 'none') {
     say($('redis'), 'Not in use', '');
     say($('redis-detail'), 'Counters live in this JVM, and no other node shares them.');
   } else if (redis === 'down') {
     say($('redis'), 'Down', 'bad');
-    say($('redis-detail'), `Each policy's on-outage decides. Cause: ${cause}`);
+    say($('redis-detail'), `Each policy's on-outage decides. Cause: ${cause}.${losses}`);
   } else {
-    say($('redis'), failed ? 'Up, with failures' : 'Up', failed ? 'warn' : 'good');
+    say($('redis'), failed ? 'Up, with failures' : 'Up', failed || lost ? 'warn' : 'good');
     say($('redis-detail'), `In 5 minutes: ${number(calls.ok + failed)} calls, ${number(failed)} failed.`
       + (calls.ok ? ` Mean ${calls['mean-millis'].toFixed(1)} ms.` : '')
-      + (asked ? ` The local tier answered ${Math.round(100 * answers.local / asked)}%.` : ''));
+      + (asked ? ` The local tier answered ${Math.round(100 * answers.local / asked)}%.` : '') + losses);
   }
   say($('keys'), `${number(keys)} ${keys === 1 ? 'counter' : 'counters'}`, evicted ? 'warn' : '');
   say($('keys-detail'), evicted ? `${number(evicted)} evicted while in use. Raise local.max-keys.` : 'None evicted.');
@@ -137,7 +138,8 @@ export function drawAccount(account) {
 }
 
 function bar(limit, now) {
-  const amounts = `${number(limit.used)} of ${number(limit.quota)} ${limit.unit} used`;
+  const amounts = `${number(limit.used)} of ${number(limit.quota)} ${limit.unit} used`
+    + (limit.reserved ? `, ${number(limit.reserved)} of them reserved by running calls` : '');
   const resets = limit['resets-at'];
   const fill = html('div', { 'data-tone': limit.remaining === 0 ? 'bad' : limit.warning ? 'warn' : '' });
   fill.style.width = `${limit.quota ? Math.min(100, 100 * limit.used / limit.quota) : 100}%`;
