@@ -13,13 +13,17 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>That takes its receipt. If the reply was lost, and a second copy found the charge applied, there is none. The refund
  * is then a grant of no more than surely still counts. A grant would take other calls' entries out of a sliding log, so
- * there the refund is reported as lost.
+ * there the refund is reported as lost, as it is where the window of the charge is not known.
  */
 final class Booking {
     private final Step step;
     private final @Nullable Receipt receipt;
     private final long firstSentMicros;
     private final long endMicros;
+
+    /** Whether a window turned between the first copy and the last, so that either may hold the charge. */
+    private final boolean eitherWindow;
+
     private final Ticker ticker;
     private final Losses losses;
 
@@ -38,6 +42,7 @@ final class Booking {
             case BUCKET -> this.firstSentMicros + meter.refillMicros(step.amount());
             case SLIDING_LOG, SLOTS -> this.firstSentMicros + meter.windowMicros();
         };
+        this.eitherWindow = meter.kind() == Meter.Kind.FIXED_WINDOW && endMicros <= sentMicros;
     }
 
     /** Refunds {@code amount} of one call's part of the charge, which was {@code ofCall}. */
@@ -51,7 +56,7 @@ final class Booking {
         }
         Meter.Kind kind = step.meter().kind();
         boolean turned = kind == Meter.Kind.SLIDING_WINDOW && ticker.micros() >= endMicros;
-        if (turned || (kind == Meter.Kind.SLIDING_LOG && step.isBilled())) {
+        if (turned || eitherWindow || (kind == Meter.Kind.SLIDING_LOG && step.isBilled())) {
             losses.report(step, 0, amount, Losses.Reason.NO_RECEIPT);
             return List.of();
         }

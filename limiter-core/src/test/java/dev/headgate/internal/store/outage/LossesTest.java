@@ -103,6 +103,17 @@ class LossesTest {
     }
 
     @Test
+    void aRefundWithoutAReceiptOfAChargeThatMayBeInEitherWindow() {
+        node.time.advanceMillis(DAY / 1000);
+        node.link.set(Fate.REPLY_LOST);
+        Outcome call = node.reserve(budget, 4000);
+        node.link.set(Fate.slow(0, 50_000));
+        node.time.advanceMillis(3000);
+        node.settle(call, 400);
+        assertThat(losses()).containsExactly(new Loss("daily", 1, 0, 3600));
+    }
+
+    @Test
     void closingInAnOutageAndSettlingAfterwardsButNoSlotLeaseReservationOrAlert() {
         Meter leased =
                 Meter.of("leased", Meter.Kind.FIXED_WINDOW, 1_000_000, DAY).build();
