@@ -40,7 +40,10 @@ final class GuardedRemote {
     private final RemoteFailure timedOut;
     private final Deadlines deadlines;
     private final Breakers breakers;
-    private final Set<CompletableFuture<Outcome>> overdue = ConcurrentHashMap.newKeySet();
+
+    /** For each reply that is awaited past its deadline, the way to give up on it. */
+    private final Set<Runnable> overdue = ConcurrentHashMap.newKeySet();
+
     private volatile boolean closed;
 
     volatile @Nullable StoreListener listener;
@@ -121,10 +124,11 @@ final class GuardedRemote {
     private @Nullable Outcome judge(
             @Nullable Object result, List<Step> steps, CompletableFuture<Outcome> reply, long sentMicros) {
         if (result == null) {
-            overdue.add(reply);
-            Futures.onEnd(reply, (late, thrown) -> overdue.remove(reply));
+            Runnable giveUp = () -> reply.completeExceptionally(timedOut);
+            overdue.add(giveUp);
+            Futures.onEnd(reply, (late, thrown) -> overdue.remove(giveUp));
             if (closed) {
-                reply.completeExceptionally(timedOut);
+                giveUp.run();
             }
         }
         StoreListener listener = this.listener;
@@ -167,7 +171,7 @@ final class GuardedRemote {
         closed = true;
         breakers.stop();
         deadlines.close();
-        overdue.forEach(reply -> reply.completeExceptionally(timedOut));
+        overdue.forEach(Runnable::run);
         remote.close();
     }
 }

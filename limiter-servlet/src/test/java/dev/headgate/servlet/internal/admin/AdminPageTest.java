@@ -8,6 +8,7 @@ import dev.headgate.Call;
 import dev.headgate.Caller;
 import dev.headgate.Cost;
 import dev.headgate.Limiter;
+import dev.headgate.Permit;
 import dev.headgate.servlet.AdminServlet;
 import dev.headgate.servlet.Site;
 import dev.headgate.testing.Browser;
@@ -117,6 +118,20 @@ class AdminPageTest {
         browser.awaitText("#policies", "POST /login");
         assertThat(browser.evaluate("localStorage.length + sessionStorage.length + document.cookie + location.search"))
                 .isEqualTo("0");
+    }
+
+    @Test
+    void whatRunningCallsHaveReservedIsShownBesideTheUse() throws Exception {
+        serve(site.limiter("policies: { llm: { limit: 1000 tokens/day } }"));
+        signIn();
+        try (Permit running = limiter.tryAcquire(Call.to("llm", "ann").withEstimate(Cost.of("tokens", 900)))) {
+            assertThat(running.granted()).isTrue();
+            assertThat(limiter.tryAcquire("llm", "ann", Cost.of("tokens", 900)).granted())
+                    .isFalse();
+            browser.awaitText("#most-refused", "ann");
+            browser.click("#most-refused button");
+            assertThat(browser.awaitText("#bars", "tokens used")).contains("900 of them reserved by running calls");
+        }
     }
 
     @Test
