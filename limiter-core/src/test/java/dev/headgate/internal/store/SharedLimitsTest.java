@@ -144,7 +144,7 @@ class SharedLimitsTest {
     @Test
     void aLimiterStartsWithRedisDownAndJoinsLater() throws IOException {
         redis.kill();
-        Limiter limiter = limiter(rules("1s", "api: { limit: 30/300day }"));
+        Limiter limiter = limiter(rules("1s", "api: { limit: 30/300day, outage-allowance: 100% }"));
         assertThat(permits(limiter, "api", 4)).allMatch(permit -> permit.degraded() && permit.granted());
         redis.restart();
         await().atMost(PATIENCE).until(() -> !limiter.tryAcquire("api", "other").degraded());

@@ -277,8 +277,8 @@ class AdminApiTest {
         assertThat(otherNode.usage("chat", "k").get(0).used()).isZero();
         assertThat(operator.get("store").json())
                 .containsEntry("redis", "up")
-                .containsEntry("losses", List.of())
-                .containsKey("lost");
+                .containsEntry("lost", 0L)
+                .containsEntry("losses", new Object[0]);
 
         redis.kill();
         assertThat(operator.post("usage", "id", id).json()).containsEntry("scope", "estimate");

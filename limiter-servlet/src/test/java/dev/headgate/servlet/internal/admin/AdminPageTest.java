@@ -69,6 +69,8 @@ class AdminPageTest {
     @BeforeEach
     void useADesktop() {
         browser.open("about:blank");
+        // Reading them clears what an earlier test left.
+        browser.complaints();
         browser.emulate(1100, 1160, false);
     }
 
