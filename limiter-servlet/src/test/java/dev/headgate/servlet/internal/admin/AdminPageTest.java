@@ -130,7 +130,7 @@ class AdminPageTest {
             assertThat(running.granted()).isTrue();
             assertThat(limiter.tryAcquire("llm", "ann", Cost.of("tokens", 900)).granted())
                     .isFalse();
-            browser.awaitText("#most-refused", "ann");
+            browser.awaitText("#most-refused", "llm");
             browser.click("#most-refused button");
             assertThat(browser.awaitText("#bars", "tokens used")).contains("900 of them reserved by running calls");
         }
