@@ -49,10 +49,10 @@ final class FallbackCharge implements Step.Origin {
     }
 
     /** Returns the refund that has been waiting, if any. */
-    List<Delivery> foundIn(Booking booking) {
+    List<Delivery> foundIn(AppliedCharge appliedCharge) {
         synchronized (ledger) {
-            settleIn(amount -> booking.refund(amount, step.amount()));
-            return booking.refund(refunded, step.amount());
+            settleIn(amount -> appliedCharge.refund(amount, step.amount()));
+            return appliedCharge.refund(refunded, step.amount());
         }
     }
 

@@ -39,11 +39,11 @@ final class Losses {
     private static final long LOG_EVERY_MICROS = 60_000_000;
     private static final int MAX_LIMITS = 1_000;
 
-    private record Line(String limit, Reason reason) {}
+    private record Subject(String limit, Reason reason) {}
 
     private final Ticker ticker;
     private final Map<String, StoreStatus.Loss> totals = new TreeMap<>();
-    private final Map<Line, StoreStatus.Loss> unlogged = new LinkedHashMap<>();
+    private final Map<Subject, StoreStatus.Loss> unlogged = new LinkedHashMap<>();
     private long quietUntilMicros = Long.MIN_VALUE;
     private boolean closed;
 
@@ -70,7 +70,7 @@ final class Losses {
                 ticker.schedule(Math.max(now + GATHER_MICROS, quietUntilMicros) - now, this::log);
             }
             totals.merge(limit, loss, StoreStatus.Loss::plus);
-            unlogged.merge(new Line(limit, reason), loss, StoreStatus.Loss::plus);
+            unlogged.merge(new Subject(limit, reason), loss, StoreStatus.Loss::plus);
             if (!closed) {
                 return;
             }
@@ -83,20 +83,20 @@ final class Losses {
     }
 
     private void log() {
-        Map<Line, StoreStatus.Loss> lines;
+        Map<Subject, StoreStatus.Loss> subjects;
         synchronized (this) {
-            lines = new LinkedHashMap<>(unlogged);
+            subjects = new LinkedHashMap<>(unlogged);
             unlogged.clear();
             quietUntilMicros = ticker.micros() + LOG_EVERY_MICROS;
         }
-        lines.forEach((line, loss) -> LOG.warn(
+        subjects.forEach((subject, loss) -> LOG.warn(
                 "Usage under {} could not be brought to Redis: {} not charged and {} not refunded (money is in"
                         + " millionths), in {} amounts. Cause: {}",
-                line.limit(),
+                subject.limit(),
                 loss.uncharged(),
                 loss.unrefunded(),
                 loss.count(),
-                line.reason().words));
+                subject.reason().words));
     }
 
     /** No timer runs after this, so each later amount is logged as it comes. */

@@ -32,19 +32,19 @@ final class Outbox {
     private static final long RETRY_MICROS = 250_000;
     private static final long RESEND_MICROS = Remote.ID_LIFE_MICROS - 5_000_000;
 
-    private static final class Lane {
-        final Set<Delivery> queue = new LinkedHashSet<>();
+    private static final class ShardQueue {
+        final Set<Delivery> deliveries = new LinkedHashSet<>();
         int inFlight;
         long backOffUntilMicros = Long.MIN_VALUE;
     }
 
-    private record Attempt(Delivery delivery, Lane lane, long sentMicros, CompletableFuture<Boolean> ended) {}
+    private record Attempt(Delivery delivery, ShardQueue queue, long sentMicros, CompletableFuture<Boolean> ended) {}
 
     private final GuardedRemote redis;
     private final Ticker ticker;
     private final LongSupplier random;
-    private final Map<String, Lane> lanes = new LinkedHashMap<>();
-    private final Map<Delivery, Lane> queued = new HashMap<>();
+    private final Map<String, ShardQueue> shardQueues = new LinkedHashMap<>();
+    private final Map<Delivery, ShardQueue> queued = new HashMap<>();
     private final Map<Delivery, Attempt> attempts = new HashMap<>();
     private final AtomicInteger flushesAsked = new AtomicInteger();
     private final AtomicBoolean scheduled = new AtomicBoolean();
@@ -91,9 +91,9 @@ final class Outbox {
         Attempt attempt;
         boolean mine;
         synchronized (this) {
-            Lane lane = dequeue(delivery);
-            mine = lane != null;
-            attempt = lane != null ? begin(delivery, lane) : attempts.get(delivery);
+            ShardQueue queue = dequeue(delivery);
+            mine = queue != null;
+            attempt = queue != null ? begin(delivery, queue) : attempts.get(delivery);
         }
         if (attempt == null) {
             return null;
@@ -141,10 +141,10 @@ final class Outbox {
     /** Sorts a queue again once its counters have another server, as after a failover or the first connection. */
     private synchronized void followMoves() {
         List<Delivery> moved = new ArrayList<>();
-        lanes.forEach((shard, lane) -> {
-            if (!lane.queue.isEmpty()
-                    && !shard.equals(redis.shardOf(lane.queue.iterator().next().near))) {
-                moved.addAll(lane.queue);
+        shardQueues.forEach((shard, queue) -> {
+            if (!queue.deliveries.isEmpty()
+                    && !shard.equals(redis.shardOf(queue.deliveries.iterator().next().near))) {
+                moved.addAll(queue.deliveries);
             }
         });
         for (Delivery delivery : moved) {
@@ -154,45 +154,45 @@ final class Outbox {
     }
 
     private synchronized void enqueue(Delivery delivery, String shard) {
-        Lane lane = lanes.computeIfAbsent(shard, name -> new Lane());
-        lane.queue.add(delivery);
-        queued.put(delivery, lane);
+        ShardQueue queue = shardQueues.computeIfAbsent(shard, name -> new ShardQueue());
+        queue.deliveries.add(delivery);
+        queued.put(delivery, queue);
         adjustments += delivery.takesRoom() ? 1 : 0;
     }
 
     private synchronized @Nullable Attempt next() {
         long now = ticker.micros();
-        for (Iterator<Lane> each = lanes.values().iterator(); each.hasNext(); ) {
-            Lane lane = each.next();
-            if (lane.queue.isEmpty()) {
-                if (lane.inFlight == 0) {
+        for (Iterator<ShardQueue> each = shardQueues.values().iterator(); each.hasNext(); ) {
+            ShardQueue queue = each.next();
+            if (queue.deliveries.isEmpty()) {
+                if (queue.inFlight == 0) {
                     each.remove();
                 }
-            } else if (lane.inFlight < MAX_IN_FLIGHT && now >= lane.backOffUntilMicros) {
-                Delivery first = lane.queue.iterator().next();
+            } else if (queue.inFlight < MAX_IN_FLIGHT && now >= queue.backOffUntilMicros) {
+                Delivery first = queue.deliveries.iterator().next();
                 if (redis.isUp(first.near)) {
                     dequeue(first);
-                    return begin(first, lane);
+                    return begin(first, queue);
                 }
             }
         }
         return null;
     }
 
-    private synchronized Attempt begin(Delivery delivery, Lane lane) {
-        Attempt attempt = new Attempt(delivery, lane, ticker.micros(), new CompletableFuture<>());
+    private synchronized Attempt begin(Delivery delivery, ShardQueue queue) {
+        Attempt attempt = new Attempt(delivery, queue, ticker.micros(), new CompletableFuture<>());
         attempts.put(delivery, attempt);
-        lane.inFlight++;
+        queue.inFlight++;
         return attempt;
     }
 
-    private synchronized @Nullable Lane dequeue(Delivery delivery) {
-        Lane lane = queued.remove(delivery);
-        if (lane != null) {
-            lane.queue.remove(delivery);
+    private synchronized @Nullable ShardQueue dequeue(Delivery delivery) {
+        ShardQueue queue = queued.remove(delivery);
+        if (queue != null) {
+            queue.deliveries.remove(delivery);
             adjustments -= delivery.takesRoom() ? 1 : 0;
         }
-        return lane;
+        return queue;
     }
 
     private void send(Attempt attempt) {
@@ -235,13 +235,13 @@ final class Outbox {
         next.forEach(delivery -> keep(delivery, false));
         if (again) {
             synchronized (this) {
-                attempt.lane().backOffUntilMicros = ticker.micros() + RETRY_MICROS;
+                attempt.queue().backOffUntilMicros = ticker.micros() + RETRY_MICROS;
             }
             keep(attempt.delivery(), false);
         }
         synchronized (this) {
             attempts.remove(attempt.delivery(), attempt);
-            attempt.lane().inFlight--;
+            attempt.queue().inFlight--;
         }
         // Refunds that waited for this go before the calls that waited for it.
         for (Delivery delivery : next) {
@@ -271,7 +271,7 @@ final class Outbox {
         List<Delivery> left = new ArrayList<>();
         synchronized (this) {
             closed = true;
-            lanes.values().forEach(lane -> left.addAll(lane.queue));
+            shardQueues.values().forEach(queue -> left.addAll(queue.deliveries));
         }
         left.forEach(delivery -> withdraw(delivery, Losses.Reason.CLOSED));
     }

@@ -55,7 +55,7 @@ final class RepeatedTake extends Delivery {
             if (charge != null) {
                 Reading reading = outcome.readings().get(i);
                 refunds.addAll(charge.foundIn(
-                        new Booking(charge.step, reading, inDoubtSinceMicros, sentMicros, ticker, losses)));
+                        new AppliedCharge(charge.step, reading, inDoubtSinceMicros, sentMicros, ticker, losses)));
             }
         }
         return refunds;

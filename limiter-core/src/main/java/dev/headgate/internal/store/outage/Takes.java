@@ -155,8 +155,8 @@ final class Takes {
                 FallbackCharge charge = FallbackCharge.in(told.readings().get(i).receipt());
                 if (charge != null) {
                     Reading reading = late.readings().get(i);
-                    outbox.post(
-                            charge.foundIn(new Booking(charge.step, reading, sentMicros, sentMicros, ticker, losses)));
+                    outbox.post(charge.foundIn(
+                            new AppliedCharge(charge.step, reading, sentMicros, sentMicros, ticker, losses)));
                 }
             }
         }

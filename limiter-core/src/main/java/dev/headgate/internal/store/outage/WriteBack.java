@@ -24,22 +24,22 @@ final class WriteBack extends Delivery {
 
     private final Context context;
     private final Ledger ledger;
-    private final Debt debt;
+    private final PendingUsage pending;
 
     /** The step and the ledger's mark of the last attempt, unless it is open. */
     private @Nullable Step sent;
 
     private Ledger.@Nullable Mark mark;
     private long sentAtMicros;
-    private final List<Debt.Relief> waiting = new ArrayList<>(0);
-    private @Nullable Booking booking;
+    private final List<PendingUsage.Reduction> waiting = new ArrayList<>(0);
+    private @Nullable AppliedCharge appliedCharge;
     private Losses.@Nullable Reason abandoned;
 
     WriteBack(Step near, Ledger ledger, Context context) {
         super(near);
         this.context = context;
         this.ledger = ledger;
-        this.debt = new Debt(near.meter(), context.nodes());
+        this.pending = new PendingUsage(near.meter(), context.nodes());
     }
 
     /** The caller holds the ledger's lock, from this to {@link #add}. */
@@ -47,21 +47,21 @@ final class WriteBack extends Delivery {
         return sent == null && abandoned == null;
     }
 
-    Debt.Entry add(long amount, long atMicros) {
-        return debt.add(amount, atMicros, context.clock().getAsLong());
+    PendingUsage.Entry add(long amount, long atMicros) {
+        return pending.add(amount, atMicros, context.clock().getAsLong());
     }
 
-    List<Delivery> refund(Debt.Entry entry, long amount) {
+    List<Delivery> refund(PendingUsage.Entry entry, long amount) {
         synchronized (ledger) {
-            Debt.Relief relief =
-                    debt.refund(entry, amount, sent == null ? context.clock().getAsLong() : sentAtMicros);
-            if (booking != null) {
-                return booking.refund(relief.amount(), relief.ofCall());
+            PendingUsage.Reduction reduction =
+                    pending.refund(entry, amount, sent == null ? context.clock().getAsLong() : sentAtMicros);
+            if (appliedCharge != null) {
+                return appliedCharge.refund(reduction.amount(), reduction.ofCall());
             }
             if (sent != null && abandoned != null) {
-                context.losses().report(near, 0, relief.amount(), abandoned);
+                context.losses().report(near, 0, reduction.amount(), abandoned);
             } else if (sent != null) {
-                waiting.add(relief);
+                waiting.add(reduction);
             }
             return List.of();
         }
@@ -72,7 +72,7 @@ final class WriteBack extends Delivery {
         synchronized (ledger) {
             if (isOpen()) {
                 sentAtMicros = context.clock().getAsLong();
-                long amount = debt.at(sentAtMicros);
+                long amount = pending.at(sentAtMicros);
                 if (amount == 0) {
                     abandoned = Losses.Reason.ENDED;
                     finish();
@@ -101,7 +101,7 @@ final class WriteBack extends Delivery {
     @Override
     long outstanding() {
         synchronized (ledger) {
-            return sent != null ? sent.amount() : debt.at(context.clock().getAsLong());
+            return sent != null ? sent.amount() : pending.at(context.clock().getAsLong());
         }
     }
 
@@ -116,11 +116,11 @@ final class WriteBack extends Delivery {
         Ticker ticker = context.ticker();
         synchronized (ledger) {
             ledger.heard(reading, Objects.requireNonNull(mark), ticker.micros());
-            Booking booked = new Booking(
+            AppliedCharge inRedis = new AppliedCharge(
                     Objects.requireNonNull(sent), reading, inDoubtSinceMicros, sentMicros, ticker, context.losses());
-            booking = booked;
+            appliedCharge = inRedis;
             List<Delivery> refunds = new ArrayList<>();
-            waiting.forEach(relief -> refunds.addAll(booked.refund(relief.amount(), relief.ofCall())));
+            waiting.forEach(reduction -> refunds.addAll(inRedis.refund(reduction.amount(), reduction.ofCall())));
             finish();
             return refunds;
         }
@@ -139,7 +139,8 @@ final class WriteBack extends Delivery {
     @Override
     List<Delivery> abandoned(Losses.Reason reason) {
         synchronized (ledger) {
-            long refunds = waiting.stream().mapToLong(Debt.Relief::amount).sum();
+            long refunds =
+                    waiting.stream().mapToLong(PendingUsage.Reduction::amount).sum();
             context.losses().report(near, outstanding() - refunds, refunds, reason);
             abandoned = reason;
             finish();

@@ -39,7 +39,7 @@ final class WriteBacks {
     Place owe(Step step, long amount, long atMicros, Ledger ledger, List<Delivery> created) {
         synchronized (ledger) {
             WriteBack writeBack = open(step, ledger, created);
-            Debt.Entry entry = writeBack.add(amount, atMicros);
+            PendingUsage.Entry entry = writeBack.add(amount, atMicros);
             return refunded -> writeBack.refund(entry, refunded);
         }
     }

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * is then a grant of no more than surely still counts. A grant would take other calls' entries out of a sliding log, so
  * there the refund is reported as lost, as it is where the window of the charge is not known.
  */
-final class Booking {
+final class AppliedCharge {
     private final Step step;
     private final @Nullable Receipt receipt;
     private final long firstSentMicros;
@@ -28,7 +28,7 @@ final class Booking {
     private final Losses losses;
 
     /** The reading answers a copy that was sent at {@code sentMicros}. */
-    Booking(Step step, Reading reading, long firstSentMicros, long sentMicros, Ticker ticker, Losses losses) {
+    AppliedCharge(Step step, Reading reading, long firstSentMicros, long sentMicros, Ticker ticker, Losses losses) {
         this.step = step;
         this.receipt = reading.receipt();
         this.firstSentMicros = Math.min(firstSentMicros, sentMicros);

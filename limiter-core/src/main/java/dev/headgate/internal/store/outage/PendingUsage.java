@@ -9,16 +9,16 @@ import java.util.List;
  * A sum of charges to one counter, which ages as the counter would. It knows no store, clock or lock.
  *
  * <p>A bucket refills at this node's share of the rate. Under the other algorithms, charges that end together are one
- * slice, and a sliding log's are rounded up to a sixteenth of its window, so a debt stays small however many it holds.
+ * slice, and a sliding log's are rounded up to a sixteenth of its window, so the sum stays small however many it holds.
  */
-final class Debt {
+final class PendingUsage {
     private static final int LOG_SLICES = 16;
 
     /** One charge. Its mark is the sum of all charges up to and with it. */
     record Entry(Slice slice, long amount, long atMicros, long mark) {}
 
-    /** By how much a refund lowered the debt, and how much of it the call had stood for. */
-    record Relief(long amount, long ofCall) {}
+    /** By how much a refund lowered the sum, and how much of it the call had stood for. */
+    record Reduction(long amount, long ofCall) {}
 
     static final class Slice {
         private final long endMicros;
@@ -35,7 +35,7 @@ final class Debt {
     private long added;
     private long refillsSinceMicros;
 
-    Debt(Meter meter, int nodes) {
+    PendingUsage(Meter meter, int nodes) {
         this.meter = meter;
         this.nodes = nodes;
     }
@@ -106,8 +106,8 @@ final class Debt {
         return unchecked ? Math.min(sum, meter.capacity()) : sum;
     }
 
-    /** Takes up to {@code amount} of a charge off the debt as it stands at a time. A bucket credits as in Redis. */
-    Relief refund(Entry entry, long amount, long now) {
+    /** Takes up to {@code amount} of a charge off the sum as it stands at a time. A bucket credits as in Redis. */
+    Reduction refund(Entry entry, long amount, long now) {
         long before = at(now);
         long counts = entry.amount();
         if (meter.kind() == Meter.Kind.BUCKET) {
@@ -116,6 +116,6 @@ final class Debt {
             counts = Math.max(0, Math.min(level, Math.max(level - (added - entry.mark()), unrefilled)));
         }
         entry.slice().amount -= Math.min(entry.slice().amount, Math.min(amount, counts));
-        return new Relief(before - at(now), Math.min(before, Math.min(counts, entry.amount())));
+        return new Reduction(before - at(now), Math.min(before, Math.min(counts, entry.amount())));
     }
 }
