@@ -11,7 +11,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * said that it did not apply it, and only until its deadline.
  */
 final class Dispatcher {
-    /** The most requests that may be unanswered, sent or not. */
+    /** The most requests that may be unanswered, sent or not, for one shard: a silent one leaves the others room. */
     static final int MAX_BACKLOG = 16_384;
 
     private static final long TRY_AGAIN_MICROS = 2_000;
@@ -31,7 +30,7 @@ final class Dispatcher {
     private final long patienceMicros;
     private final RedisClock clock = new RedisClock();
     private final Map<Integer, Batcher> batchers = new ConcurrentHashMap<>();
-    private final AtomicInteger backlog = new AtomicInteger();
+    private final Map<String, Integer> backlogs = new ConcurrentHashMap<>();
     private final Set<CompletableFuture<byte[]>> pending = ConcurrentHashMap.newKeySet();
     private volatile boolean closed;
 
@@ -47,12 +46,16 @@ final class Dispatcher {
     }
 
     CompletableFuture<Outcome> submit(ScriptRequest request) {
-        if (backlog.incrementAndGet() > MAX_BACKLOG) {
+        String shard = runner.shard(request.keys().get(0));
+        CompletableFuture<Outcome> answer = request.answer()
+                .whenComplete((outcome, thrown) ->
+                        backlogs.computeIfPresent(shard, (same, count) -> count == 1 ? null : count - 1));
+        if (backlogs.merge(shard, 1, Integer::sum) > MAX_BACKLOG) {
             fail(request, new RemoteFailure(Kind.BACKLOG, MAX_BACKLOG + " requests are waiting for Redis"));
         } else {
             enqueue(request);
         }
-        return request.answer();
+        return answer;
     }
 
     private void enqueue(ScriptRequest request) {
@@ -129,10 +132,8 @@ final class Dispatcher {
 
     private void deliver(ScriptRequest request, Answer answer) {
         switch (answer.status()) {
-            case APPLIED, REFUSED -> {
-                backlog.decrementAndGet();
+            case APPLIED, REFUSED ->
                 request.answer().complete(new Outcome(answer.status() == Status.APPLIED, false, answer.readings()));
-            }
             // If time is left, it was the estimate of Redis's clock that was wrong, and this reply has mended it.
             case LATE, STALE -> resend(request);
             case FOREIGN ->
@@ -152,8 +153,7 @@ final class Dispatcher {
         }
     }
 
-    private void fail(ScriptRequest request, RemoteFailure failure) {
-        backlog.decrementAndGet();
+    private static void fail(ScriptRequest request, RemoteFailure failure) {
         request.answer().completeExceptionally(failure);
     }
 

@@ -32,14 +32,20 @@ final class RedisKeys {
     }
 
     String counter(Step step) {
+        MessageDigest sha256 = sha256();
+        return inSlotOf(step, sha256) + digest(sha256, step.meter().id(), step.key(), COUNTER_CHARS);
+    }
+
+    /** As much of a counter's name as chooses its slot. */
+    String inSlotOf(Step step) {
+        return inSlotOf(step, sha256());
+    }
+
+    private String inSlotOf(Step step, MessageDigest sha256) {
         Meter meter = step.meter();
         // Global limits have no caller to tell them apart, and would otherwise all meet in one slot.
         String scope = isGlobal(meter) ? GLOBAL + ':' + meter.series().split(":", 2)[0] : meter.source();
-        MessageDigest sha256 = sha256();
-        return head
-                + digest(sha256, scope, step.key(), TAG_CHARS)
-                + '}'
-                + digest(sha256, meter.id(), step.key(), COUNTER_CHARS);
+        return head + digest(sha256, scope, step.key(), TAG_CHARS) + '}';
     }
 
     /** The key that says that a request has been applied, in the slot of a counter. */

@@ -160,6 +160,11 @@ public final class RedisRemote implements Remote {
                 : CompletableFuture.failedFuture(failure);
     }
 
+    @Override
+    public String shardOf(Step step) {
+        return runner.clustered() ? runner.shard(keys.inSlotOf(step)) : "";
+    }
+
     private String newMarker(String near) {
         return keys.marker(near, ThreadLocalRandom.current().nextLong(ScriptCall.ID_MASK));
     }

@@ -19,6 +19,12 @@ public interface ScriptRunner extends AutoCloseable {
     /** The Cluster slot of a key. */
     int slot(String key);
 
+    /**
+     * The address of the master that holds a key's slot. It is empty off Cluster and while that is not known, and it never
+     * blocks or throws.
+     */
+    String shard(String key);
+
     @Override
     void close();
 

@@ -26,6 +26,7 @@ public final class RedissonRunner implements ScriptRunner {
 
     private final RScript scripts;
     private final boolean clustered;
+    private final Masters masters;
     private final @Nullable TlsAlerts alerts;
     private final Runnable release;
 
@@ -35,6 +36,7 @@ public final class RedissonRunner implements ScriptRunner {
                 .timeout(REPLY_TIMEOUT)
                 .retryAttempts(0));
         this.clustered = client.getConfig().isClusterConfig();
+        this.masters = new Masters(client);
         this.alerts = alerts;
         this.release = release;
     }
@@ -82,6 +84,7 @@ public final class RedissonRunner implements ScriptRunner {
                             new Object[] {argument})
                     .whenComplete((value, thrown) -> {
                         if (thrown == null) {
+                            masters.noteAnswer();
                             reply.complete(value instanceof byte[] bytes ? bytes : new byte[0]);
                         } else {
                             reply.completeExceptionally(explain(thrown));
@@ -109,6 +112,11 @@ public final class RedissonRunner implements ScriptRunner {
     public int slot(String key) {
         String tag = key.substring(key.indexOf('{') + 1, key.indexOf('}'));
         return CRC16.crc16(tag.getBytes(US_ASCII)) % CLUSTER_SLOTS;
+    }
+
+    @Override
+    public String shard(String key) {
+        return clustered ? masters.addressOf(slot(key)) : "";
     }
 
     @Override

@@ -27,6 +27,11 @@ class ForwardingRunner implements ScriptRunner {
     }
 
     @Override
+    public String shard(String key) {
+        return real.shard(key);
+    }
+
+    @Override
     public void close() {
         real.close();
     }

@@ -13,11 +13,20 @@ import dev.headgate.Limiter;
 import dev.headgate.Permit;
 import dev.headgate.Policy;
 import dev.headgate.Usage;
+import dev.headgate.internal.store.Meter;
+import dev.headgate.internal.store.Outcome;
+import dev.headgate.internal.store.Remote;
+import dev.headgate.internal.store.RemoteFailure;
+import dev.headgate.internal.store.Step;
+import dev.headgate.internal.store.Timeline;
+import dev.headgate.internal.store.redis.RedisRemote;
 import dev.headgate.testing.RedisServer;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
@@ -36,10 +45,17 @@ import org.junit.jupiter.api.io.TempDir;
 class RedisClusterTest {
     private static final long PLENTY = 1_000_000;
     private static final List<RedisServer> MASTERS = new ArrayList<>();
+    private static final Meter TEN =
+            Timeline.meter(Meter.Kind.SLIDING_LOG, 10, "1h").build();
+
+    @TempDir
+    static Path folder;
+
+    private static Path file;
     private static Limiter limiter;
 
     @BeforeAll
-    static void start(@TempDir Path folder) throws IOException {
+    static void start() throws IOException {
         List<String> create = new ArrayList<>(List.of("--cluster-yes", "--cluster", "create"));
         for (int i = 0; i < 3; i++) {
             MASTERS.add(RedisServer.start("--cluster-enabled", "yes"));
@@ -50,8 +66,9 @@ class RedisClusterTest {
         eventually(() -> MASTERS.stream()
                 .allMatch(master -> master.cli("cluster", "info").contains("state:ok")));
         Limit plenty = Limit.parse(PLENTY + "/year").withExact(true);
+        file = Limiters.documentedFile(folder, "clusterServersConfig", MASTERS.get(0), "");
         limiter = connected(Limiters.builder()
-                .redisConfig(Limiters.documentedFile(folder, "clusterServersConfig", MASTERS.get(0), ""))
+                .redisConfig(file)
                 .policy(strict("two", 2).build())
                 .policy(strict("three", 3).build())
                 .policy(Policy.named("yearly")
@@ -181,6 +198,58 @@ class RedisClusterTest {
     private static void awaitMore(AtomicLong granted) {
         long before = granted.get();
         eventually(() -> granted.get() > before + 20);
+    }
+
+    private static RedisRemote openRemote() {
+        RedisRemote remote = RedisRemote.open(RedissonRunner.forFile(file), "headgate", 25_000);
+        assertThat(remote.awaitConnection(Duration.ofMinutes(1))).isNull();
+        return remote;
+    }
+
+    private static CompletableFuture<Outcome> send(Remote remote, Step step) {
+        return remote.apply(List.of(step), Remote.ONCE, 60_000_000);
+    }
+
+    @Test
+    void aShardIsNamedByTheMasterThatHoldsTheCounter() {
+        try (RedisRemote remote = openRemote()) {
+            for (int i = 0; i < 10; i++) {
+                empty();
+                Step step = Step.take(TEN, "caller" + i, 1);
+                send(remote, step).join();
+                assertThat(remote.shardOf(step)).isEqualTo("127.0.0.1:" + owner().port());
+            }
+        }
+    }
+
+    @Test
+    void aFrozenShardFillsOnlyItsOwnBacklog() {
+        try (RedisRemote remote = openRemote()) {
+            Step sick = Step.peek(TEN, "a");
+            Step well = Stream.iterate(0, i -> i + 1)
+                    .limit(100)
+                    .map(i -> Step.take(TEN, "caller" + i, 1))
+                    .filter(step -> !remote.shardOf(step).equals(remote.shardOf(sick)))
+                    .findFirst()
+                    .orElseThrow();
+            RedisServer frozen = MASTERS.stream()
+                    .filter(master -> remote.shardOf(sick).endsWith(":" + master.port()))
+                    .findFirst()
+                    .orElseThrow();
+            frozen.freeze();
+            try {
+                assertThat(Stream.generate(() -> send(remote, sick))
+                                .limit(20_000)
+                                .filter(CompletableFuture::isDone)
+                                .findFirst()
+                                .orElseThrow()
+                                .handle((outcome, thrown) -> RemoteFailure.of(thrown).kind()))
+                        .isCompletedWithValue(RemoteFailure.Kind.BACKLOG);
+                assertThat(send(remote, well).join().applied()).isTrue();
+            } finally {
+                frozen.thaw();
+            }
+        }
     }
 
     @Test
