@@ -21,6 +21,7 @@ import org.slf4j.LoggerFactory;
 final class RedisStores {
     private static final Logger LOG = LoggerFactory.getLogger(RedisStores.class);
     private static final Duration START_UP_WAIT = Duration.ofSeconds(4);
+    private static final Duration WARM_UP_WAIT = Duration.ofSeconds(1);
     private static final long MAX_PATIENCE_MICROS = 25_000;
 
     /** Redisson is an automatic module, so it does not bring in the explicit modules that it needs. */
@@ -55,6 +56,8 @@ final class RedisStores {
         }
         if (failure != null) {
             LOG.info("Starting without {}: {}", describe(settings, redissonClient), failure.getMessage());
+        } else {
+            WarmUp.run(remote, ticker, clockMicros, WARM_UP_WAIT);
         }
         return SharedStore.over(remote, ticker, clockMicros, timeoutMicros, settings.nodes(), maxKeys, failure == null);
     }

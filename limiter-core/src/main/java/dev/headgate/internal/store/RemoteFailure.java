@@ -8,6 +8,12 @@ import java.util.function.Consumer;
 public final class RemoteFailure extends RuntimeException {
     private static final long serialVersionUID = 1;
 
+    /** What to do about a command or key that the ACL forbids. */
+    public static final String ACL_CURE = "allow it with ACL SETUSER, as in Headgate's docs/redis.md";
+
+    /** What to do about a command that Redis does not know. */
+    public static final String RENAME_CURE = "take its rename-command out of Redis's configuration";
+
     /** What a failure says about the request and about Redis. Only {@link #UNKNOWN} may have been applied. */
     public enum Kind {
         /** Redis is unreachable, out of memory or read-only, or the request reached it too late. */

@@ -12,6 +12,8 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Carries requests to the script, through one batcher for each Cluster slot, and brings back their answers.
@@ -24,6 +26,8 @@ final class Dispatcher {
     static final int MAX_BACKLOG = 16_384;
 
     private static final long TRY_AGAIN_MICROS = 2_000;
+    private static final int ANY_SLOT = -1;
+    private static final Logger LOG = LoggerFactory.getLogger(Dispatcher.class);
 
     private final ScriptRunner runner;
     private final Ticker ticker;
@@ -32,19 +36,31 @@ final class Dispatcher {
     private final Map<Integer, Batcher> batchers = new ConcurrentHashMap<>();
     private final Map<String, Integer> backlogs = new ConcurrentHashMap<>();
     private final Set<CompletableFuture<byte[]>> pending = ConcurrentHashMap.newKeySet();
+    private volatile boolean bySlot;
     private volatile boolean closed;
 
     /** The ticker keeps real time. A call that is unanswered after {@code patienceMicros} no longer holds up the next batch. */
     Dispatcher(ScriptRunner runner, Ticker ticker, long patienceMicros) {
         this.runner = runner;
+        this.bySlot = runner.clustered();
         this.ticker = ticker;
         this.patienceMicros = patienceMicros;
     }
 
-    private int slot(String key) {
-        return runner.clustered() ? runner.slot(key) : 0;
+    /** Whether the keys of one call must be in one slot: on a Cluster, and from the first CROSSSLOT on. */
+    boolean bySlot() {
+        return bySlot;
     }
 
+    private int slot(String key) {
+        return bySlot ? runner.slot(key) : ANY_SLOT;
+    }
+
+    private boolean inOneSlot(List<String> keys) {
+        return keys.stream().mapToInt(runner::slot).distinct().count() == 1;
+    }
+
+    /** Fails with a {@link RemoteFailure}, or with {@link ScriptRunner.CrossSlot} if the request must be split by slot. */
     CompletableFuture<Outcome> submit(ScriptRequest request) {
         String shard = runner.shard(request.keys().get(0));
         CompletableFuture<Outcome> answer = request.answer()
@@ -74,10 +90,17 @@ final class Dispatcher {
             } catch (RuntimeException e) {
                 failure = e;
             }
+            if (ScriptCall.metReadOnly(failure)) {
+                runner.metReadOnly();
+            }
             // Redis starts on the next batch while this one's callers are woken.
             batcher.answered(batch);
             if (failure instanceof ScriptRunner.TryAgain) {
                 pause().whenComplete((none, closing) -> batch.forEach(this::resend));
+                return;
+            }
+            if (failure instanceof ScriptRunner.CrossSlot crossSlot) {
+                regroup(batch, inOneSlot(call.keys()), crossSlot);
                 return;
             }
             for (int i = 0; i < batch.size(); i++) {
@@ -88,6 +111,28 @@ final class Dispatcher {
                 }
             }
         });
+    }
+
+    /** Nothing of the batch was applied. */
+    private void regroup(List<ScriptRequest> batch, boolean wasInOneSlot, ScriptRunner.CrossSlot crossSlot) {
+        if (wasInOneSlot) {
+            RemoteFailure failure = new RemoteFailure(
+                    Kind.REJECTED,
+                    "Redis answers CROSSSLOT to keys of one Cluster slot; set its hashing policy to go by the {tag} in a key");
+            batch.forEach(request -> fail(request, failure));
+            return;
+        }
+        if (!bySlot) {
+            bySlot = true;
+            LOG.info("This Redis is sharded behind one address, so calls to it are batched by slot");
+        }
+        for (ScriptRequest request : batch) {
+            if (inOneSlot(request.keys())) {
+                resend(request);
+            } else {
+                request.answer().completeExceptionally(crossSlot);
+            }
+        }
     }
 
     @SuppressWarnings("FutureReturnValueIgnored")

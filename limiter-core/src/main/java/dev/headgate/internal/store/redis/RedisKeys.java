@@ -19,6 +19,7 @@ final class RedisKeys {
     private static final int FORMAT = 1;
     private static final int TAG_CHARS = 4;
     private static final int COUNTER_CHARS = 13;
+    private static final int FIRST_FULL_TAG = Integer.parseInt("1" + "0".repeat(TAG_CHARS - 1), Character.MAX_RADIX);
     private static final String GLOBAL = "global";
 
     private final String head;
@@ -56,6 +57,11 @@ final class RedisKeys {
     /** Stands for a counter where there is none. The filler chooses the slot. */
     String inSlotOf(char filler) {
         return head + String.valueOf(filler).repeat(TAG_CHARS) + '}';
+    }
+
+    /** Stands for a counter where there is none. Successive numbers scatter over the slots. */
+    String inSomeSlot(int number) {
+        return head + Integer.toString(FIRST_FULL_TAG + number, Character.MAX_RADIX) + '}';
     }
 
     /** Digests UTF-16 code units: an encoder would make one key of all that differ only in a lone surrogate. */

@@ -1,5 +1,6 @@
 package dev.headgate.internal.store.redis;
 
+import dev.headgate.internal.concurrent.Futures;
 import dev.headgate.internal.concurrent.SystemTicker;
 import dev.headgate.internal.store.Outcome;
 import dev.headgate.internal.store.Remote;
@@ -8,14 +9,18 @@ import dev.headgate.internal.store.RemoteFailure.Kind;
 import dev.headgate.internal.store.Step;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,6 +36,9 @@ public final class RedisRemote implements Remote {
     private static final int ID_LIFE_MILLIS = (int) (ID_LIFE_MICROS / 1_000);
     private static final long FIRST_RECONNECT_MILLIS = 100;
     private static final long LAST_RECONNECT_MILLIS = 1_000;
+    private static final int SLOTS_SEARCHED_FOR_MASTERS = 4_096;
+    private static final int SLOTS_TRIED_BEHIND_A_PROXY = 32;
+    private static final long SHARDS_WAIT_MICROS = 1_000_000;
 
     private final ScriptRunner runner;
     private final RedisKeys keys;
@@ -38,6 +46,10 @@ public final class RedisRemote implements Remote {
     private final Dispatcher dispatcher;
     private final Thread connector = new Thread(null, this::connect, "headgate-redis-connect", 0, false);
     private final CountDownLatch settled = new CountDownLatch(1);
+
+    /** Ids whose one marker may stand for steps in several slots. Split by slot, those would be applied again. */
+    private final Set<Long> perhapsAppliedWhole = ConcurrentHashMap.newKeySet();
+
     private volatile @Nullable RemoteFailure unconnected =
             new RemoteFailure(Kind.UNAVAILABLE, "Redis has not answered yet");
     private volatile boolean closed;
@@ -84,17 +96,15 @@ public final class RedisRemote implements Remote {
 
     private boolean handshake() throws InterruptedException {
         try {
-            List<String> names = new ArrayList<>(List.of(newMarker(keys.inSlotOf('-'))));
-            if (!runner.clustered()) {
-                // The script ignores this key. A Cluster that was taken for one server turns it down now, not later.
-                names.add(keys.inSlotOf('_'));
+            writeFirst();
+            if (dispatcher.bySlot()) {
+                writeToEveryShard();
             }
-            write(names).get();
             unconnected = null;
             settled.countDown();
             return true;
         } catch (ExecutionException e) {
-            RemoteFailure failure = RemoteFailure.of(e.getCause() == null ? e : e.getCause());
+            RemoteFailure failure = failureOf(e);
             boolean rejected = failure.kind() == Kind.REJECTED;
             unconnected =
                     rejected ? failure : new RemoteFailure(Kind.UNAVAILABLE, String.valueOf(failure.getMessage()));
@@ -103,6 +113,53 @@ public final class RedisRemote implements Remote {
             }
             return false;
         }
+    }
+
+    private void writeFirst() throws InterruptedException, ExecutionException {
+        String marker = newMarker(keys.inSlotOf('-'));
+        if (!dispatcher.bySlot()) {
+            try {
+                // The script ignores the second key. A sharded Redis turns it down now, not under load.
+                write(List.of(marker, keys.inSlotOf('_'))).get();
+                return;
+            } catch (ExecutionException e) {
+                if (!(e.getCause() instanceof ScriptRunner.CrossSlot)) {
+                    throw e;
+                }
+            }
+        }
+        write(List.of(marker)).get();
+    }
+
+    /**
+     * Opens each shard's connection and loads the script there. A shard that fails is left to its own calls. But behind one
+     * address, a write that is turned down shows a Cluster's node where a proxy might have been.
+     */
+    private void writeToEveryShard() throws InterruptedException, ExecutionException {
+        Map<String, String> places = new HashMap<>();
+        for (int i = 0; i < (runner.clustered() ? SLOTS_SEARCHED_FOR_MASTERS : SLOTS_TRIED_BEHIND_A_PROXY); i++) {
+            String place = keys.inSomeSlot(i);
+            places.putIfAbsent(runner.clustered() ? runner.shard(place) : place, place);
+        }
+        List<CompletableFuture<Outcome>> writes = places.values().stream()
+                .map(place -> write(List.of(newMarker(place))))
+                .toList();
+        long endMicros = ticker.micros() + SHARDS_WAIT_MICROS;
+        for (CompletableFuture<Outcome> write : writes) {
+            try {
+                write.get(endMicros - ticker.micros(), TimeUnit.MICROSECONDS);
+            } catch (TimeoutException slowShard) {
+                // The others may have answered.
+            } catch (ExecutionException e) {
+                if (!runner.clustered() && failureOf(e).kind() == Kind.REJECTED) {
+                    throw e;
+                }
+            }
+        }
+    }
+
+    private static RemoteFailure failureOf(ExecutionException e) {
+        return RemoteFailure.of(e.getCause() == null ? e : e.getCause());
     }
 
     @Override
@@ -115,18 +172,38 @@ public final class RedisRemote implements Remote {
             return CompletableFuture.completedFuture(new Outcome(true, false, List.of()));
         }
         long deadlineMicros = ticker.micros() + Math.min(MAX_WITHIN_MICROS, withinMicros);
-        List<String> names = names(steps);
-        if (steps.size() > 1 && runner.clustered()) {
-            Map<Integer, List<Integer>> slots = new LinkedHashMap<>();
-            for (int i = 0; i < names.size(); i++) {
-                slots.computeIfAbsent(runner.slot(names.get(i)), slot -> new ArrayList<>())
-                        .add(i);
-            }
-            if (slots.size() > 1) {
-                return new CrossSlotRequest(this::send, steps, slots.values(), id, deadlineMicros).start();
-            }
+        if (steps.size() == 1) {
+            return send(steps, id, false, deadlineMicros);
         }
-        return send(steps, names, id, false, deadlineMicros);
+        if (dispatcher.bySlot()) {
+            return sendBySlot(steps, id, deadlineMicros);
+        }
+        return send(steps, id, false, deadlineMicros).exceptionallyCompose(thrown -> {
+            if (Futures.unwrap(thrown) instanceof ScriptRunner.CrossSlot) {
+                return sendBySlot(steps, id, deadlineMicros);
+            }
+            if (id != ONCE && RemoteFailure.of(thrown).kind() == Kind.UNKNOWN && perhapsAppliedWhole.add(id)) {
+                ticker.schedule(ID_LIFE_MICROS, () -> perhapsAppliedWhole.remove(id));
+            }
+            return CompletableFuture.failedFuture(thrown);
+        });
+    }
+
+    private CompletableFuture<Outcome> sendBySlot(List<Step> steps, long id, long deadlineMicros) {
+        List<String> names = names(steps);
+        Map<Integer, List<Integer>> slots = new LinkedHashMap<>();
+        for (int i = 0; i < names.size(); i++) {
+            slots.computeIfAbsent(runner.slot(names.get(i)), slot -> new ArrayList<>())
+                    .add(i);
+        }
+        if (slots.size() == 1) {
+            return send(steps, names, id, false, deadlineMicros);
+        }
+        if (perhapsAppliedWhole.contains(id)) {
+            return CompletableFuture.failedFuture(
+                    new RemoteFailure(Kind.UNKNOWN, "Redis was sharded while a request had no answer"));
+        }
+        return new CrossSlotRequest(this::send, steps, slots.values(), id, deadlineMicros).start();
     }
 
     /** The list has room for a marker. */

@@ -22,6 +22,7 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One call of the script, as bytes. Numbers are little-endian doubles unless a size is given.
@@ -52,6 +53,7 @@ final class ScriptCall {
 
     private static final Status[] STATUSES = Status.values();
     private static final Pattern NOT_PERMITTED = Pattern.compile("NOPERM|ACL|The user executing the script");
+    private static final Pattern NOT_KNOWN = Pattern.compile("(?i)unknown (\\w+ )?command");
 
     /** What the script made of a request. Only the first two come with readings. */
     enum Status {
@@ -151,14 +153,7 @@ final class ScriptCall {
         long redisMicros = number(in);
         int ending = in.get();
         if (ending != ANSWERED) {
-            String error = UTF_8.decode(in).toString();
-            boolean writeRefused = error.startsWith("SET:");
-            if (ending == UNWRITTEN && NOT_PERMITTED.matcher(error).find()) {
-                throw new RemoteFailure(
-                        Kind.REJECTED, "the ACL of the Redis user does not allow " + error, writeRefused);
-            }
-            throw new RemoteFailure(
-                    ending == UNWRITTEN ? Kind.UNAVAILABLE : Kind.UNKNOWN, "Redis turned down " + error, writeRefused);
+            throw failure(UTF_8.decode(in).toString(), ending == UNWRITTEN);
         }
         clock.learn(redisMicros, sentMicros, receivedMicros);
         List<Answer> answers = new ArrayList<>(requests.size());
@@ -172,6 +167,32 @@ final class ScriptCall {
             answers.add(new Answer(status, Arrays.asList(readings)));
         }
         return answers;
+    }
+
+    /** The error is the command, a colon, and what Redis said to it. */
+    private static RemoteFailure failure(String error, boolean unwritten) {
+        boolean writeRefused = error.startsWith("SET:");
+        if (unwritten && NOT_PERMITTED.matcher(error).find()) {
+            return new RemoteFailure(
+                    Kind.REJECTED,
+                    "the ACL of the Redis user does not allow " + error + "; " + RemoteFailure.ACL_CURE,
+                    writeRefused);
+        }
+        if (unwritten && NOT_KNOWN.matcher(error).find()) {
+            return new RemoteFailure(
+                    Kind.REJECTED,
+                    "Redis does not know the command " + error + "; " + RemoteFailure.RENAME_CURE,
+                    writeRefused);
+        }
+        return new RemoteFailure(
+                unwritten ? Kind.UNAVAILABLE : Kind.UNKNOWN, "Redis turned down " + error, writeRefused);
+    }
+
+    /** Whether this is from {@link #read}, and says that the script ran on a replica. */
+    static boolean metReadOnly(@Nullable Throwable thrown) {
+        return thrown instanceof RemoteFailure failure
+                && failure.writeRefused()
+                && String.valueOf(failure.getMessage()).contains("READONLY");
     }
 
     private static Reading reading(ByteBuffer in, Step step) {

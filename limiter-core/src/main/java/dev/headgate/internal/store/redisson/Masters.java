@@ -1,10 +1,13 @@
 package dev.headgate.internal.store.redisson;
 
 import java.net.InetSocketAddress;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.redisson.Redisson;
 import org.redisson.api.RedissonClient;
+import org.redisson.client.RedisConnection;
 import org.redisson.connection.ConnectionManager;
+import org.redisson.connection.ConnectionsHolder;
 import org.redisson.connection.MasterSlaveEntry;
 
 /**
@@ -27,6 +30,15 @@ final class Masters {
         if (!connected) {
             connected = true;
         }
+    }
+
+    /** The pools of connections to the masters, or none if they are not known. */
+    List<ConnectionsHolder<RedisConnection>> pools() {
+        return connected && manager != null
+                ? manager.getEntrySet().stream()
+                        .map(entry -> entry.getEntry().getConnectionsHolder())
+                        .toList()
+                : List.of();
     }
 
     /** Empty if the slot has no master, or none is known. */

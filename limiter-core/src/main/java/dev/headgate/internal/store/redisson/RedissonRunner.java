@@ -5,38 +5,32 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import dev.headgate.internal.store.RemoteFailure;
 import dev.headgate.internal.store.redis.ScriptRunner;
 import java.nio.file.Path;
-import java.time.Duration;
-import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
-import org.redisson.api.RScript;
 import org.redisson.api.RedissonClient;
-import org.redisson.api.options.OptionalOptions;
-import org.redisson.client.codec.ByteArrayCodec;
 import org.redisson.config.Config;
 import org.redisson.connection.CRC16;
 
-/** Runs scripts through Redisson, with a codec, a timeout and no retries of their own, whatever the client's are. */
+/** Runs scripts through Redisson. */
 public final class RedissonRunner implements ScriptRunner {
-    /** Far longer than any caller waits, because a late answer still tells what was charged. */
-    private static final Duration REPLY_TIMEOUT = Duration.ofSeconds(10);
-
     private static final int CLUSTER_SLOTS = 16_384;
 
-    private final RScript scripts;
+    private final Scripts scripts;
     private final boolean clustered;
     private final Masters masters;
+    private final @Nullable Reconnector reconnector;
     private final @Nullable TlsAlerts alerts;
     private final Runnable release;
 
     private RedissonRunner(RedissonClient client, @Nullable TlsAlerts alerts, Runnable release) {
-        this.scripts = client.getScript(OptionalOptions.defaults()
-                .codec(ByteArrayCodec.INSTANCE)
-                .timeout(REPLY_TIMEOUT)
-                .retryAttempts(0));
+        this.scripts = new Scripts(client);
         this.clustered = client.getConfig().isClusterConfig();
         this.masters = new Masters(client);
+        // A Cluster and Sentinel say themselves where the new master is.
+        this.reconnector = clustered || client.getConfig().isSentinelConfig()
+                ? null
+                : new Reconnector(masters::pools, () -> System.nanoTime() / 1_000);
         this.alerts = alerts;
         this.release = release;
     }
@@ -75,21 +69,14 @@ public final class RedissonRunner implements ScriptRunner {
     private CompletableFuture<byte[]> send(String script, List<String> keys, byte[] argument) {
         CompletableFuture<byte[]> reply = new CompletableFuture<>();
         try {
-            scripts.evalAsync(
-                            keys.get(0),
-                            RScript.Mode.READ_WRITE,
-                            script,
-                            RScript.ReturnType.VALUE,
-                            Collections.unmodifiableList(keys),
-                            new Object[] {argument})
-                    .whenComplete((value, thrown) -> {
-                        if (thrown == null) {
-                            masters.noteAnswer();
-                            reply.complete(value instanceof byte[] bytes ? bytes : new byte[0]);
-                        } else {
-                            reply.completeExceptionally(explain(thrown));
-                        }
-                    });
+            scripts.run(script, keys, argument).whenComplete((value, thrown) -> {
+                if (thrown == null) {
+                    masters.noteAnswer();
+                    reply.complete(value instanceof byte[] bytes ? bytes : new byte[0]);
+                } else {
+                    reply.completeExceptionally(explain(thrown));
+                }
+            });
         } catch (RuntimeException e) {
             reply.completeExceptionally(explain(e));
         }
@@ -97,10 +84,14 @@ public final class RedissonRunner implements ScriptRunner {
     }
 
     private RuntimeException explain(Throwable thrown) {
-        RuntimeException failure = Failures.translate(thrown);
+        RuntimeException failure = Failures.translate(thrown, clustered);
+        if (Failures.isReadOnly(thrown)) {
+            masters.noteAnswer();
+            metReadOnly();
+        }
         boolean unsent = failure instanceof RemoteFailure known && known.kind() == RemoteFailure.Kind.UNAVAILABLE;
         Throwable alert = unsent && alerts != null ? alerts.take() : null;
-        return alert == null ? failure : Failures.translate(alert);
+        return alert == null ? failure : Failures.translate(alert, clustered);
     }
 
     @Override
@@ -117,6 +108,13 @@ public final class RedissonRunner implements ScriptRunner {
     @Override
     public String shard(String key) {
         return clustered ? masters.addressOf(slot(key)) : "";
+    }
+
+    @Override
+    public void metReadOnly() {
+        if (reconnector != null) {
+            reconnector.metReadOnly();
+        }
     }
 
     @Override

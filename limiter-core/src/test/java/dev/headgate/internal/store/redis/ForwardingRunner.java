@@ -32,6 +32,11 @@ class ForwardingRunner implements ScriptRunner {
     }
 
     @Override
+    public void metReadOnly() {
+        real.metReadOnly();
+    }
+
+    @Override
     public void close() {
         real.close();
     }

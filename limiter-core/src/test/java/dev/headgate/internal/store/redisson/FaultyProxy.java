@@ -13,12 +13,14 @@ final class FaultyProxy implements AutoCloseable {
     private final ServerSocket listener = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
     private final List<Socket> sockets = new CopyOnWriteArrayList<>();
     private volatile CompletableFuture<Void> gate = CompletableFuture.completedFuture(null);
+    private volatile int target;
 
     FaultyProxy(int port) throws IOException {
+        target = port;
         inBackground(() -> {
             while (!listener.isClosed()) {
                 Socket client = listener.accept();
-                Socket server = new Socket(listener.getInetAddress(), port);
+                Socket server = new Socket(listener.getInetAddress(), target);
                 sockets.addAll(List.of(client, server));
                 inBackground(() -> pump(client, server, false));
                 inBackground(() -> pump(server, client, true));
@@ -28,6 +30,11 @@ final class FaultyProxy implements AutoCloseable {
 
     String url() {
         return "redis://127.0.0.1:" + listener.getLocalPort();
+    }
+
+    /** New connections lead to this port, and the old ones stay where they are. */
+    void pointAt(int port) {
+        target = port;
     }
 
     void holdReplies() {

@@ -243,13 +243,23 @@ class RedisClusterTest {
                                 .filter(CompletableFuture::isDone)
                                 .findFirst()
                                 .orElseThrow()
-                                .handle((outcome, thrown) -> RemoteFailure.of(thrown).kind()))
+                                .handle((outcome, thrown) ->
+                                        RemoteFailure.of(thrown).kind()))
                         .isCompletedWithValue(RemoteFailure.Kind.BACKLOG);
                 assertThat(send(remote, well).join().applied()).isTrue();
             } finally {
                 frozen.thaw();
             }
         }
+    }
+
+    @Test
+    void startUpLoadsTheScriptOnEveryMasterAndChargesNothing() {
+        MASTERS.forEach(master -> master.cli("script", "flush"));
+        Limiters.builder().redisConfig(file).build().close();
+
+        eventually(() -> MASTERS.stream().allMatch(master -> master.figure("number_of_cached_scripts") == 1));
+        assertThat(MASTERS).allMatch(master -> master.cli("keys", "*}[^:]*").isEmpty());
     }
 
     @Test

@@ -10,6 +10,8 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
 import dev.headgate.Limiter;
 import dev.headgate.LimiterBuilder;
+import dev.headgate.internal.store.RemoteFailure;
+import dev.headgate.internal.store.redis.ScriptRunner;
 import dev.headgate.testing.Docs;
 import dev.headgate.testing.LogCapture;
 import dev.headgate.testing.RedisServer;
@@ -112,6 +114,113 @@ class RedisSetUpTest {
     void anAclThatIsTooNarrowStopsStartUp(String rule) {
         addDocumentedUser(redis, rule);
         assertTurnedDown(Limiters.builder().redisUrl(url("headgate:PASSWORD")), "ACL");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"TIME", "EVALSHA", "SCRIPT", "GET", "SET"})
+    void aRenamedCommandStopsStartUp(String command) {
+        try (RedisServer renamed = RedisServer.start("--rename-command", command, "other")) {
+            LimiterBuilder builder = Limiters.builder().redisUrl(renamed.url());
+            assertThatIllegalStateException()
+                    .isThrownBy(builder::build)
+                    .withMessageContainingAll("does not know the command " + command, "rename-command");
+        }
+    }
+
+    @Test
+    void aClientThatSendsPlainEvalNeedsThatAndNoEvalsha() throws IOException {
+        String file = "useScriptCache: false\nsingleServerConfig: { address: '%s' }";
+        redis.cli("acl", "setuser", "default", "-evalsha", "-script");
+        LimiterBuilder builder = Limiters.builder().redisConfig(redissonFile(folder, file.formatted(redis.url())));
+        try (Limiter limiter = builder.build()) {
+            assertThat(take(connected(limiter), "a")).isEqualTo("9 left");
+        }
+        redis.cli("acl", "setuser", "default", "-eval");
+        assertTurnedDown(builder, "ACL SETUSER");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"time", "evalsha", "script"})
+    void aCommandThatIsForbiddenLaterIsReportedWithItsCure(String command) {
+        try (LogCapture log = new LogCapture();
+                Limiter limiter =
+                        connected(Limiters.builder().redisUrl(redis.url()).build())) {
+            redis.cli("script", "flush");
+            redis.cli("acl", "setuser", "default", "-" + command);
+            assertThat(take(limiter, "a")).isEqualTo("outage");
+            assertThat(log.lines()).anyMatch(line -> line.matches("(?i)ERROR .*" + command + ".*ACL SETUSER.*"));
+
+            redis.cli("acl", "setuser", "default", "+@all");
+            assertThat(take(connected(limiter), "a")).isEqualTo("9 left");
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"TIME", "EVALSHA"})
+    void aCommandThatIsRenamedLaterIsReportedWithItsCure(String command) {
+        try (LogCapture log = new LogCapture();
+                Limiter limiter = connected(Limiters.builder()
+                        .redisUrl(redis.url())
+                        .redisTimeout(Duration.ofMillis(500))
+                        .build())) {
+            redis.kill();
+            try (RedisServer renamed = RedisServer.start(redis.port(), "--rename-command", command, "other")) {
+                eventually(() -> take(limiter, "a").equals("outage")
+                        && log.lines().stream()
+                                .anyMatch(line -> line.matches("ERROR .*" + command + ".*rename-command.*")));
+                assertThat(renamed.cli("dbsize")).isEqualTo("0");
+            }
+        }
+    }
+
+    private LimiterBuilder sentinelFile(RedisServer server, String masterName, String more) throws IOException {
+        String text = "sentinelServersConfig: { masterName: %s, sentinelAddresses: ['%s'] %s }";
+        return Limiters.builder().redisConfig(redissonFile(folder, text.formatted(masterName, server.url(), more)));
+    }
+
+    @Test
+    void aFileForAnotherKindOfServerStopsStartUp() throws IOException {
+        Path cluster = redissonFile(folder, "clusterServersConfig: { nodeAddresses: ['" + redis.url() + "'] }");
+        assertTurnedDown(Limiters.builder().redisConfig(cluster), "not a Cluster; give a URL");
+        assertTurnedDown(sentinelFile(redis, "limits", ""), "list Sentinels under sentinelAddresses");
+        assertTurnedDown(sentinelFile(redis, "limits", ", checkSentinelsList: false"), "list Sentinels");
+    }
+
+    @Test
+    void aWrongMasterNameOrASentinelBehindAUrlStopsStartUp() throws IOException {
+        try (RedisServer sentinel = RedisServer.start("--sentinel")) {
+            sentinel.cli("sentinel", "monitor", "limits", "127.0.0.1", Integer.toString(redis.port()), "1");
+            assertTurnedDown(sentinelFile(sentinel, "limtis", ""), "masterName");
+            assertTurnedDown(Limiters.builder().redisUrl(sentinel.url()), "sentinelServersConfig");
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "clusterServersConfig: { nodeAddresses: ['%s'] }",
+                "sentinelServersConfig: { masterName: limits, sentinelAddresses: ['%s'] }"
+            })
+    void aClusterOrSentinelThatIsMerelyDownIsAnOutage(String file) throws IOException {
+        redis.kill();
+        ScriptRunner runner = RedissonRunner.forFile(redissonFile(folder, file.formatted(redis.url())));
+        try (runner) {
+            assertThat(runner.shard("{a}")).isEmpty();
+            assertThat(runner.run("return ''", List.of("{a}"), new byte[0])
+                            .handle((reply, thrown) -> RemoteFailure.of(thrown).kind())
+                            .join())
+                    .isEqualTo(RemoteFailure.Kind.UNAVAILABLE);
+        }
+    }
+
+    @Test
+    void startUpLeavesNoCounterAndNoLog() {
+        try (LogCapture log = new LogCapture();
+                Limiter limiter = Limiters.builder().redisUrl(redis.url()).build()) {
+            assertThat(take(connected(limiter), "a")).isEqualTo("9 left");
+            assertThat(redis.cli("keys", "*}[^:]*").lines()).hasSize(2);
+            assertThat(log.lines()).isEmpty();
+        }
     }
 
     @Test

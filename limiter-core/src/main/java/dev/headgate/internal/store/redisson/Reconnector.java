@@ -1,0 +1,107 @@
+package dev.headgate.internal.store.redisson;
+
+import dev.headgate.internal.concurrent.LogThrottle;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
+import java.util.function.Supplier;
+import org.redisson.client.RedisConnection;
+import org.redisson.connection.ConnectionsHolder;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Replaces connections that lead to a read-only server. After a failover behind a stable address, only a new connection
+ * reaches the new primary.
+ *
+ * <p>A connection leaves its pool as an idle one does, and is closed only when no command waits on it. So no command is cut
+ * off or sent again, be it ours or the application's. The pool opens another when it next needs one. A connection that is
+ * lent out just then is left for the next round.
+ */
+final class Reconnector {
+    static final long PACE_MICROS = 1_000_000;
+
+    /** A failover takes less than this many rounds. */
+    static final int ROUNDS_TO_REPORT = 15;
+
+    private static final Logger LOG = LoggerFactory.getLogger(Reconnector.class);
+
+    /** After this long without a read-only answer, the rounds are counted anew. */
+    private static final long QUIET_MICROS = 5 * PACE_MICROS;
+
+    private final Supplier<List<ConnectionsHolder<RedisConnection>>> pools;
+    private final LongSupplier clockMicros;
+    private final LogThrottle errors = new LogThrottle();
+    private long lastRoundMicros;
+    private int rounds;
+
+    Reconnector(Supplier<List<ConnectionsHolder<RedisConnection>>> pools, LongSupplier clockMicros) {
+        this.pools = pools;
+        this.clockMicros = clockMicros;
+        this.lastRoundMicros = clockMicros.getAsLong() - PACE_MICROS;
+    }
+
+    void metReadOnly() {
+        int round = beginRound();
+        if (round == 0) {
+            return;
+        }
+        if (!retireConnections()) {
+            report(
+                    "Redis is read-only, and Headgate cannot replace the connections of this RedissonClient. If there was a"
+                            + " failover, run CLIENT KILL TYPE normal on the former primary. To have Headgate follow"
+                            + " failovers, give it redis.url or redis.config in place of the client");
+        } else if (round >= ROUNDS_TO_REPORT) {
+            report("Redis is still read-only on new connections, so its address leads to a replica. Give the address of"
+                    + " the primary, not a reader endpoint; and if that is a host name, leave Redisson's"
+                    + " dnsMonitoringInterval on");
+        }
+    }
+
+    /** The number of the round, or 0 if it is too soon for one. */
+    private synchronized int beginRound() {
+        long sinceMicros = clockMicros.getAsLong() - lastRoundMicros;
+        if (sinceMicros < PACE_MICROS) {
+            return 0;
+        }
+        lastRoundMicros += sinceMicros;
+        rounds = sinceMicros > QUIET_MICROS ? 1 : rounds + 1;
+        return rounds;
+    }
+
+    private boolean retireConnections() {
+        try {
+            List<ConnectionsHolder<RedisConnection>> known = pools.get();
+            for (ConnectionsHolder<RedisConnection> pool : known) {
+                for (RedisConnection connection : List.copyOf(pool.getFreeConnections())) {
+                    if (pool.remove(connection)) {
+                        closeWhenIdle(connection);
+                    }
+                }
+            }
+            return !known.isEmpty();
+        } catch (RuntimeException | LinkageError e) {
+            LOG.debug("Redisson's connections could not be replaced", e);
+            return false;
+        }
+    }
+
+    /** It waits first, since a small pool takes a connection back before the command has been written to it. */
+    @SuppressWarnings("FutureReturnValueIgnored") // If the client shuts down first, that closes the connection.
+    private static void closeWhenIdle(RedisConnection connection) {
+        Runnable look = () -> {
+            if (connection.getCurrentCommandData() == null) {
+                connection.closeIdleAsync();
+            } else {
+                closeWhenIdle(connection);
+            }
+        };
+        connection.getChannel().eventLoop().schedule(look, PACE_MICROS, TimeUnit.MICROSECONDS);
+    }
+
+    private void report(String message) {
+        if (errors.isDue()) {
+            LOG.error(message);
+        }
+    }
+}
