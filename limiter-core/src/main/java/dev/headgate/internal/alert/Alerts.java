@@ -5,6 +5,7 @@ import static dev.headgate.internal.api.Bridge.API;
 import dev.headgate.Alert;
 import dev.headgate.Policy;
 import dev.headgate.Webhook;
+import dev.headgate.internal.concurrent.Clocks;
 import dev.headgate.internal.concurrent.Futures;
 import dev.headgate.internal.concurrent.LogThrottle;
 import dev.headgate.internal.concurrent.Ticker;
@@ -66,7 +67,7 @@ public final class Alerts {
         this.listeners = listeners;
         this.webhook = webhook;
         this.posts = new WebhookQueue(webhook);
-        this.election = new AlertElection(store, clock);
+        this.election = new AlertElection(store, Clocks.steady(clock));
     }
 
     public void review(List<Charge> charges, Outcome outcome) {

@@ -28,6 +28,8 @@ public final class Meter {
     }
 
     private final String series;
+    private final String policy;
+    private final boolean bookkeeping;
     private final String source;
     private final String id;
     private final Kind kind;
@@ -45,6 +47,8 @@ public final class Meter {
 
     private Meter(Builder builder) {
         this.series = builder.series;
+        this.policy = series.split(":", 2)[0];
+        this.bookkeeping = series.contains(":!") && !series.endsWith(":!pause");
         this.source = builder.source;
         this.id = (builder.series + ' ' + builder.source).intern();
         this.kind = builder.kind;
@@ -72,6 +76,15 @@ public final class Meter {
 
     public String series() {
         return series;
+    }
+
+    public String policy() {
+        return policy;
+    }
+
+    /** Whether this limits no call, as a log of reservations or the right to send an alert does not. */
+    public boolean isBookkeeping() {
+        return bookkeeping;
     }
 
     public String source() {

@@ -2,17 +2,16 @@ package dev.headgate.internal.store.memory;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import dev.headgate.internal.store.Meter;
-import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** The buckets of one meter in a {@link MemoryStore}, for a caller who keeps this and so skips a look-up. */
 public final class BucketHandle {
     private final CounterTable counters;
-    private final LongSupplier clock;
+    private final CounterClock clock;
     private final Meter meter;
     private volatile @Nullable Cache<String, Counter> table;
 
-    BucketHandle(CounterTable counters, LongSupplier clock, Meter meter) {
+    BucketHandle(CounterTable counters, CounterClock clock, Meter meter) {
         this.counters = counters;
         this.clock = clock;
         this.meter = meter;
@@ -23,13 +22,14 @@ public final class BucketHandle {
      * been charged.
      */
     public boolean takeOne(String key, BucketSnapshot snapshot) {
-        long now = clock.getAsLong();
+        byte era = clock.era();
+        long now = clock.now();
         Cache<String, Counter> known = table;
         Counter counter = known == null ? null : known.getIfPresent(key);
         if (counter != null) {
-            return takeOne((Bucket) counter, now, snapshot);
+            return takeOne((Bucket) counter, era, now, snapshot);
         }
-        boolean answered = takeOne((Bucket) counters.find(meter, key, now, true), now, snapshot);
+        boolean answered = takeOne((Bucket) counters.find(meter, key, era, now, true), era, now, snapshot);
         Cache<String, Counter> current = counters.tableOf(meter);
         // Every call reads this field, so a flood of new keys must not keep writing it.
         if (current != known) {
@@ -39,9 +39,9 @@ public final class BucketHandle {
         return answered;
     }
 
-    private boolean takeOne(Bucket bucket, long now, BucketSnapshot snapshot) {
+    private boolean takeOne(Bucket bucket, byte era, long now, BucketSnapshot snapshot) {
         synchronized (bucket) {
-            return !bucket.evicted && bucket.takeOne(meter, now, snapshot);
+            return !bucket.evicted && clock.align(bucket, era) && bucket.takeOne(meter, now, snapshot);
         }
     }
 }

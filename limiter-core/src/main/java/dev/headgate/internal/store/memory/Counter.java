@@ -12,9 +12,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * The state of one counter, and what all algorithms do alike. It knows no store, clock or lock.
  *
- * <p>A counter holds what was used, never what is left, and its time never moves back. Its generation changes whenever it
- * starts afresh, so a refund can tell whether the charge that it undoes is still in there. {@code counters.lua} is the
- * same arithmetic for Redis: change the two together.
+ * <p>A counter holds what was used, never what is left, and its time moves back only by {@link #setBack}. Its generation
+ * changes whenever it starts afresh, so a refund can tell whether the charge that it undoes is still in there.
+ * {@code counters.lua} is the same arithmetic for Redis: change the two together.
  */
 abstract class Counter {
     /** The generation of a counter that nothing has been charged to. */
@@ -31,6 +31,9 @@ abstract class Counter {
 
     /** For the store: the counter has left its table, and must not be charged. */
     boolean evicted;
+
+    /** For the store: the era of the clock that {@link #time} was read in. */
+    byte era;
 
     Counter(Meter meter, long now) {
         this.meter = meter;
@@ -71,6 +74,11 @@ abstract class Counter {
     /** Whether forgetting this counter would change no answer. */
     boolean asGoodAsNew() {
         return used() == 0;
+    }
+
+    /** Follows a clock that was set back by so much, to the time {@code setTo}. What is used stays, and so does its age. */
+    void setBack(long micros, long setTo) {
+        time -= micros;
     }
 
     final void advance(long now) {

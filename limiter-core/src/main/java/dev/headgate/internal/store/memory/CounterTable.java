@@ -5,84 +5,52 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.headgate.internal.concurrent.LogThrottle;
 import dev.headgate.internal.concurrent.Ticker;
 import dev.headgate.internal.store.Meter;
-import java.util.Arrays;
-import java.util.Collections;
-import java.util.Iterator;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.locks.ReentrantLock;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.StampedLock;
-import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
- * A bounded number of counters, in one Caffeine cache for each meter id, so that a look-up builds no key.
+ * Counters of a bounded total size, in one Caffeine cache for each meter id, so that a look-up builds no key.
  *
- * <p>Forgetting a counter hands its caller free quota, and Caffeine's own eviction goes by popularity, which would let a
- * flood of one-off keys free every exhausted client. So a sweep goes over the counters instead. It always removes those
- * that are as good as new. When the table is full it also removes those that are worth least, by a threshold that the
- * previous pass found. Held slots are never removed.
- *
- * <p>A thread that finds the table full moves the sweep on a bounded distance, if no other thread is doing so. It waits for
- * the sweep only when the table is a quarter over its bound.
+ * <p>A policy that grows past what the {@link Room} allows owes that growth, and pays with counters of its own. So a policy
+ * never shrinks because another grows, with one exception: a policy that has already had to evict pays for one that holds
+ * less than an equal share. Without that, floods that came first would leave a later policy no room to count in.
  */
 final class CounterTable {
-    private static final Logger LOG = LoggerFactory.getLogger(CounterTable.class);
-
-    /** Worths from 1 to this say how much of the capacity is used; 0 is a counter as good as new. */
-    private static final int NEARLY_SPENT = 16;
-
-    private static final int EXHAUSTED = 17;
-    private static final int EXHAUSTED_AND_REFUSED = 18;
-    private static final int HOLDS_SLOTS = 19;
-
-    /** The threshold is set so that at least one counter in this many can go, which keeps the search for one short. */
-    private static final int EVICTABLE_ONE_IN = 16;
-
-    private static final int VISITS_FOR_ROOM = 256;
-    private static final int SWEEP_PASS_SECONDS = 30;
     private static final long SECOND = 1_000_000;
 
     private final Map<String, Cache<String, Counter>> tables = new ConcurrentHashMap<>();
+    private final Map<String, PolicyCounters> policies = new ConcurrentHashMap<>();
+    private final Set<PolicyCounters> owing = ConcurrentHashMap.newKeySet();
 
     /** Shared while a counter joins a cache, and exclusive while an empty cache is dropped, so that one stays empty. */
     private final StampedLock joining = new StampedLock();
 
-    private final AtomicInteger size = new AtomicInteger();
+    private final AtomicLong evictions = new AtomicLong();
     private final AtomicBoolean sweeping = new AtomicBoolean();
-    private final LongSupplier clock;
+    private final CounterClock clock;
     private final Ticker ticker;
-    private final int maxKeys;
-    private final LogThrottle warnings;
+    private final Room room;
 
-    // The sweep's position, and all below it, is guarded by this lock.
-    private final ReentrantLock sweepLock = new ReentrantLock();
-    private final int[] worthsThisPass = new int[HOLDS_SLOTS + 1];
-    private Iterator<Cache<String, Counter>> nextTables = Collections.emptyIterator();
-    private Iterator<Map.Entry<String, Counter>> nextCounters = Collections.emptyIterator();
-    private Map<String, Counter> currentTable = Map.of();
-    private int threshold;
-    private long evictions;
-
-    CounterTable(LongSupplier clock, Ticker ticker, int maxKeys) {
+    CounterTable(CounterClock clock, Ticker ticker, int maxKeys) {
         this.clock = clock;
         this.ticker = ticker;
-        this.maxKeys = maxKeys;
-        this.warnings = new LogThrottle(ticker);
+        this.room = new Room(maxKeys);
     }
 
     /** A key's counter. If there is none, a new one, which joins the table only if {@code keep} is set. */
-    Counter find(Meter meter, String key, long now, boolean keep) {
+    Counter find(Meter meter, String key, byte era, long now, boolean keep) {
         Cache<String, Counter> table = tables.get(meter.id());
         Counter counter = table == null ? null : table.getIfPresent(key);
         if (counter != null) {
             return counter;
         }
         Counter created = create(meter, now);
+        created.era = era;
         return keep ? insert(meter, key, created) : created;
     }
 
@@ -105,52 +73,75 @@ final class CounterTable {
     private Counter insert(Meter meter, String key, Counter created) {
         long stamp = joining.readLock();
         try {
-            Counter raced = tables.computeIfAbsent(
-                            meter.id(), id -> Caffeine.newBuilder().build())
-                    .asMap()
-                    .putIfAbsent(key, created);
+            PolicyCounters policy = policies.computeIfAbsent(
+                    meter.policy(), name -> new PolicyCounters(name, clock, room, new LogThrottle(ticker)));
+            Cache<String, Counter> table = tables.computeIfAbsent(meter.id(), id -> {
+                Cache<String, Counter> first = Caffeine.newBuilder().build();
+                policy.tables.put(id, first);
+                return first;
+            });
+            Counter raced = table.asMap().putIfAbsent(key, created);
             if (raced != null) {
                 return raced;
             }
+            policy.countNew();
+            book(policy, 1);
         } finally {
             joining.unlockRead(stamp);
         }
-        size.incrementAndGet();
         sweepLater();
         return created;
     }
 
-    /** Evicts if the table is over its bound. The caller holds no counter's lock. */
-    void makeRoom() {
-        int excess = size.get() - maxKeys;
-        if (excess <= 0) {
-            return;
-        }
-        if (excess > maxKeys / 4) {
-            sweepLock.lock();
-        } else if (!sweepLock.tryLock()) {
-            return;
-        }
-        long evicted;
-        try {
-            long before = evictions;
-            long now = clock.getAsLong();
-            for (int visits = 0; visits < VISITS_FOR_ROOM && size.get() > maxKeys; visits++) {
-                visit(now, threshold);
+    /** Books a counter's present size. The caller holds its lock. One that never joined the table has no entries. */
+    void weigh(Counter counter) {
+        if (counter instanceof GrowingCounter growing) {
+            int change = room.weightOf(growing) - growing.weight;
+            PolicyCounters policy = change == 0 ? null : policies.get(counter.meter.policy());
+            if (policy != null) {
+                growing.weight += change;
+                book(policy, change);
             }
-            if (evictions == before || !warnings.isDue()) {
-                return;
-            }
+        }
+    }
 
-            evicted = evictions;
-        } finally {
-            sweepLock.unlock();
+    private void book(PolicyCounters policy, int change) {
+        policy.addWeight(change);
+        long excess = Math.min(change, policy.keptWeight() - room.allowance());
+        if (excess > 0) {
+            PolicyCounters payer = payerFor(policy);
+            payer.owe(excess);
+            owing.add(payer);
         }
-        LOG.warn(
-                "There is room for {} counters in this JVM and more are in use. The least used are being forgotten, {}"
-                        + " so far, which gives their callers fresh quota; raise local.max-keys",
-                maxKeys,
-                evicted);
+    }
+
+    private PolicyCounters payerFor(PolicyCounters grown) {
+        long share = room.equalShare(policies.size());
+        PolicyCounters payer = grown;
+        if (grown.keptWeight() <= share) {
+            long most = 0;
+            for (PolicyCounters other : policies.values()) {
+                if (other.keptWeight() > share && other.evictions() > most) {
+                    most = other.evictions();
+                    payer = other;
+                }
+            }
+        }
+        return payer;
+    }
+
+    /** Evicts where room is owed. The caller holds no counter's lock. */
+    void makeRoom() {
+        if (owing.isEmpty()) {
+            return;
+        }
+        for (PolicyCounters policy : owing) {
+            evictions.addAndGet(policy.makeRoom());
+            // It is asked again, since it may have come to owe more just before it was removed.
+            if (!policy.owes() && owing.remove(policy) && policy.owes()) {
+                owing.add(policy);
+            }
+        }
     }
 
     private void sweepLater() {
@@ -160,19 +151,10 @@ final class CounterTable {
     }
 
     private void sweep() {
-        int counters = size.get();
-        long now = clock.getAsLong();
-        int visits = Math.min(counters + 1, Math.max(1000, counters / SWEEP_PASS_SECONDS));
-        // The lock is taken for each counter, so that a caller who needs room never waits for long.
-        for (int i = 0; i < visits; i++) {
-            sweepLock.lock();
-            try {
-                visit(now, 0);
-            } finally {
-                sweepLock.unlock();
-            }
-        }
-        dropEmptyTables();
+        policies.forEach((name, policy) -> {
+            policy.sweep();
+            dropEmptyTables(name, policy);
+        });
         sweeping.set(false);
         if (!tables.isEmpty()) {
             sweepLater();
@@ -180,13 +162,18 @@ final class CounterTable {
     }
 
     /** A limit that was renamed or removed would otherwise keep its cache, at the largest size that it ever had. */
-    private void dropEmptyTables() {
-        tables.forEach((id, table) -> {
+    private void dropEmptyTables(String name, PolicyCounters policy) {
+        policy.tables.forEach((id, table) -> {
             if (table.asMap().isEmpty()) {
                 long stamp = joining.writeLock();
                 try {
                     if (table.asMap().isEmpty()) {
                         tables.remove(id, table);
+                        policy.tables.remove(id, table);
+                    }
+                    if (policy.tables.isEmpty()) {
+                        policies.remove(name, policy);
+                        owing.remove(policy);
                     }
                 } finally {
                     joining.unlockWrite(stamp);
@@ -195,119 +182,48 @@ final class CounterTable {
         });
     }
 
-    /** The next counter, or null between two passes. */
-    private Map.@Nullable Entry<String, Counter> nextEntry() {
-        while (!nextCounters.hasNext()) {
-            if (!nextTables.hasNext()) {
-                beginPass();
-                return null;
-            }
-            currentTable = nextTables.next().asMap();
-            nextCounters = currentTable.entrySet().iterator();
-        }
-        return nextCounters.next();
-    }
-
-    private void visit(long now, int evictUpTo) {
-        Map.Entry<String, Counter> entry = nextEntry();
-        if (entry == null) {
-            return;
-        }
-        Counter counter = entry.getValue();
-        synchronized (counter) {
-            counter.advance(now);
-            int worth = worth(counter);
-            worthsThisPass[worth]++;
-            if (worth <= evictUpTo && remove(currentTable, entry.getKey(), counter) && worth > 0) {
-                evictions++;
-            }
-        }
-    }
-
-    private boolean remove(Map<String, Counter> table, String key, Counter counter) {
-        counter.evicted = true;
-        boolean removed = table.remove(key, counter);
-        if (removed) {
-            size.decrementAndGet();
-        }
-        return removed;
-    }
-
-    private void beginPass() {
-        int seen = Arrays.stream(worthsThisPass).sum();
-        int evictable = worthsThisPass[0];
-        for (threshold = 0; threshold < EXHAUSTED_AND_REFUSED && (long) evictable * EVICTABLE_ONE_IN < seen; ) {
-            evictable += worthsThisPass[++threshold];
-        }
-        Arrays.fill(worthsThisPass, 0);
-        nextTables = tables.values().iterator();
-    }
-
-    private static int worth(Counter counter) {
-        if (counter.asGoodAsNew()) {
-            return 0;
-        }
-        if (counter.meter.kind() == Meter.Kind.SLOTS) {
-            return HOLDS_SLOTS;
-        }
-        long used = counter.used();
-        long capacity = counter.meter.capacity();
-        if (counter.refused) {
-            return EXHAUSTED_AND_REFUSED;
-        }
-        return used <= 0 || used >= capacity ? EXHAUSTED : 1 + (int) (used * NEARLY_SPENT / capacity);
-    }
-
     /** Takes a key's counter out of the table, for the caller alone. */
     @Nullable
     Counter extract(Meter meter, String key) {
         Cache<String, Counter> table = tables.get(meter.id());
         Counter counter = table == null ? null : table.getIfPresent(key);
-        if (table == null || counter == null) {
+        PolicyCounters policy = policies.get(meter.policy());
+        if (table == null || counter == null || policy == null) {
             return null;
         }
         synchronized (counter) {
-            return remove(table.asMap(), key, counter) ? counter : null;
+            return policy.remove(table.asMap(), key, counter) ? counter : null;
         }
     }
 
     /** Takes some counter out of the table, with its key. Null if it finds none. */
     Map.@Nullable Entry<String, Counter> extractAny() {
-        sweepLock.lock();
-        try {
-            for (int passes = 0; passes < 2 && size.get() > 0; ) {
-                Map.Entry<String, Counter> entry = nextEntry();
-                if (entry == null) {
-                    passes++;
-                    continue;
-                }
-                Counter counter = extract(entry.getValue().meter, entry.getKey());
-                if (counter != null) {
-                    return Map.entry(entry.getKey(), counter);
-                }
+        for (PolicyCounters policy : policies.values()) {
+            Map.Entry<String, Counter> entry = policy.extractAny();
+            if (entry != null) {
+                return entry;
             }
-            return null;
-        } finally {
-            sweepLock.unlock();
         }
+        return null;
+    }
+
+    boolean isEmpty() {
+        return room.isEmpty();
     }
 
     int size() {
-        return size.get();
+        return policies.values().stream().mapToInt(PolicyCounters::size).sum();
     }
 
     long evictions() {
-        sweepLock.lock();
-        try {
-            return evictions;
-        } finally {
-            sweepLock.unlock();
-        }
+        return evictions.get();
     }
 
     void close() {
         tables.values().forEach(Cache::invalidateAll);
         tables.clear();
-        size.set(0);
+        policies.clear();
+        owing.clear();
+        room.clear();
     }
 }

@@ -37,6 +37,13 @@ final class FixedWindow extends Counter {
         }
     }
 
+    /** What was used in a window that has not come yet counts in the present one. */
+    @Override
+    void setBack(long micros, long setTo) {
+        time = Math.max(time - micros, Math.min(time, setTo));
+        end = Math.min(end, meter.windowAround(setTo).end());
+    }
+
     @Override
     void elapse(long now) {
         if (now >= end) {

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * Counters in this JVM.
  *
  * <p>A call locks only its own counters, in the order of their names, checks them all and then charges them all. A counter
- * that was evicted between the look-up and the lock sends the call back to the table.
+ * that was evicted between the look-up and the lock sends the call back to the table, and so does a clock that was set back.
  */
 public final class MemoryStore implements Store {
     private static final Comparator<Step> LOCK_ORDER =
@@ -32,7 +32,7 @@ public final class MemoryStore implements Store {
     /** What a counter held as it left the store, and for how much longer that would have counted. */
     public record Removed(Meter meter, String key, long used, long generation, long lifeMicros) {}
 
-    private final LongSupplier clock;
+    private final CounterClock clock;
     private final CounterTable counters;
 
     /** Until something has been reserved, no call pays for looking. */
@@ -40,8 +40,8 @@ public final class MemoryStore implements Store {
 
     /** The clock gives epoch microseconds, and the ticker only paces the removal of idle counters. */
     public MemoryStore(LongSupplier clock, Ticker ticker, int maxKeys) {
-        this.clock = clock;
-        this.counters = new CounterTable(clock, ticker, maxKeys);
+        this.clock = new CounterClock(clock);
+        this.counters = new CounterTable(this.clock, ticker, maxKeys);
     }
 
     @Override
@@ -65,12 +65,13 @@ public final class MemoryStore implements Store {
         }
         int[] order = lockOrder(steps);
         while (true) {
-            long now = clock.getAsLong();
+            byte era = clock.era();
+            long now = clock.now();
             Counter[] found = new Counter[steps.size()];
             for (int i = 0; i < found.length; i++) {
-                found[i] = find(steps.get(i), now);
+                found[i] = find(steps.get(i), era, now);
             }
-            Outcome outcome = lockAndApply(steps, found, order, 0, now);
+            Outcome outcome = lockAndApply(steps, found, order, 0, era, now);
             if (outcome != null) {
                 counters.makeRoom();
                 return outcome;
@@ -80,11 +81,12 @@ public final class MemoryStore implements Store {
 
     public Reading applyOne(Step step) {
         while (true) {
-            long now = clock.getAsLong();
-            Counter counter = find(step, now);
+            byte era = clock.era();
+            long now = clock.now();
+            Counter counter = find(step, era, now);
             Reading reading;
             synchronized (counter) {
-                if (counter.evicted) {
+                if (!isUsable(counter, era)) {
                     continue;
                 }
                 long wait = counter.check(step, now);
@@ -100,8 +102,12 @@ public final class MemoryStore implements Store {
         return new BucketHandle(counters, clock, meter);
     }
 
-    private Counter find(Step step, long now) {
-        return counters.find(step.meter(), step.key(), now, charges(step));
+    private Counter find(Step step, byte era, long now) {
+        return counters.find(step.meter(), step.key(), era, now, charges(step));
+    }
+
+    private boolean isUsable(Counter counter, byte era) {
+        return !counter.evicted && clock.align(counter, era);
     }
 
     private static boolean charges(Step step) {
@@ -130,11 +136,12 @@ public final class MemoryStore implements Store {
         return order;
     }
 
-    private @Nullable Outcome lockAndApply(List<Step> steps, Counter[] found, int[] order, int locked, long now) {
+    private @Nullable Outcome lockAndApply(
+            List<Step> steps, Counter[] found, int[] order, int locked, byte era, long now) {
         if (locked < order.length) {
             Counter counter = found[order[locked]];
             synchronized (counter) {
-                return counter.evicted ? null : lockAndApply(steps, found, order, locked + 1, now);
+                return isUsable(counter, era) ? lockAndApply(steps, found, order, locked + 1, era, now) : null;
             }
         }
         long[] waits = new long[found.length];
@@ -153,11 +160,13 @@ public final class MemoryStore implements Store {
         return new Outcome(fits, false, Arrays.asList(readings));
     }
 
-    private static Reading finish(Counter counter, Step step, long wait, boolean fits) {
+    private Reading finish(Counter counter, Step step, long wait, boolean fits) {
         if (step.operation() == Operation.TAKE) {
             counter.refused = wait > 0;
         }
-        return counter.read(step.meter(), wait, fits ? counter.apply(step) : null);
+        Step.Receipt receipt = fits ? counter.apply(step) : null;
+        counters.weigh(counter);
+        return counter.read(step.meter(), wait, receipt);
     }
 
     /** Takes a counter out of the store. Null if there was none. */
@@ -173,14 +182,14 @@ public final class MemoryStore implements Store {
     }
 
     private Removed removed(String key, Counter counter) {
-        counter.advance(clock.getAsLong());
+        clock.advance(counter);
         long used = counter.used();
         long life = used <= 0 ? 0 : Math.min(ExactMath.MAX_WAIT_MICROS, counter.timeUntil(0));
         return new Removed(counter.meter, key, used, counter.generation, life);
     }
 
     public boolean isEmpty() {
-        return counters.size() <= 0;
+        return counters.isEmpty();
     }
 
     @Override

@@ -3,8 +3,6 @@ package dev.headgate.internal.store.memory;
 import dev.headgate.internal.store.ExactMath;
 import dev.headgate.internal.store.Meter;
 import dev.headgate.internal.store.Step.Receipt;
-import java.util.ArrayDeque;
-import java.util.Iterator;
 
 /**
  * Every charge, until exactly one window after it.
@@ -13,20 +11,37 @@ import java.util.Iterator;
  * grant. A full log adds a charge to its newest entry and moves that up to now, which can refuse early but never admits
  * too much.
  */
-final class SlidingLog extends Counter {
+final class SlidingLog extends GrowingCounter {
     static final int MAX_ENTRIES = 10_000;
 
-    private final ArrayDeque<Entry> entries = new ArrayDeque<>(2);
+    /** About twenty entries. */
+    private static final int ORDINARY_BYTES = 160;
+
+    private final LogEntries entries = new LogEntries();
     private long used;
+
+    /** How far the clock was set back. Expiries are ahead of it by this much, so that receipts stay good. */
+    private long lead;
 
     SlidingLog(Meter meter, long now) {
         super(meter, now);
     }
 
     @Override
+    long extraBytes() {
+        return Math.max(0, entries.heapBytes() - ORDINARY_BYTES);
+    }
+
+    @Override
+    void setBack(long micros, long setTo) {
+        lead += micros;
+        super.setBack(micros, setTo);
+    }
+
+    @Override
     void elapse(long now) {
-        while (!entries.isEmpty() && entries.getFirst().expiry <= now) {
-            used -= entries.removeFirst().weight;
+        while (!entries.isEmpty() && entries.firstExpiry() <= now + lead) {
+            used -= entries.removeFirst();
         }
         if (entries.isEmpty()) {
             generation = NO_GENERATION;
@@ -40,16 +55,7 @@ final class SlidingLog extends Counter {
 
     @Override
     long timeUntil(long level) {
-        if (level > 0) {
-            long left = used;
-            for (Entry entry : entries) {
-                left -= entry.weight;
-                if (left <= level) {
-                    return entry.expiry - time;
-                }
-            }
-        }
-        return entries.getLast().expiry - time;
+        return (level > 0 ? entries.expiryOf(used - level) : entries.lastExpiry()) - lead - time;
     }
 
     @Override
@@ -57,7 +63,7 @@ final class SlidingLog extends Counter {
         long expiry = expiry();
         long after = ExactMath.add(used, amount);
         if (after < 0) {
-            entries.getFirst().weight = after;
+            entries.setFirstWeight(after);
         } else if (used < 0) {
             entries.clear();
             append(expiry, after);
@@ -69,49 +75,29 @@ final class SlidingLog extends Counter {
     }
 
     private long expiry() {
-        long expiry = time + meter.windowMicros();
+        long expiry = time + lead + meter.windowMicros();
         Meter window = meter.endsWith();
         if (window == null) {
             return expiry;
         }
-        expiry = Math.min(expiry, window.windowAround(time).end());
-        return entries.isEmpty() ? expiry : Math.max(expiry, entries.getLast().expiry);
+        expiry = Math.min(expiry, window.windowAround(time).end() + lead);
+        return entries.isEmpty() ? expiry : Math.max(expiry, entries.lastExpiry());
     }
 
-    private void append(long expiry, long weight) {
-        if (weight == 0) {
-            return;
-        }
-        Entry newest = entries.peekLast();
-        if (newest != null && (newest.expiry == expiry || entries.size() >= MAX_ENTRIES)) {
-            newest.expiry = expiry;
-            newest.weight += weight;
-        } else {
-            entries.addLast(new Entry(expiry, weight));
+    private void append(long expiry, long amount) {
+        if (amount != 0) {
+            boolean merges = !entries.isEmpty() && (entries.lastExpiry() == expiry || entries.size() >= MAX_ENTRIES);
+            entries.addLast(expiry, merges ? entries.removeLast() + amount : amount);
         }
     }
 
     @Override
     void giveBack(long amount, Receipt receipt) {
-        if (used < 0) {
-            Entry grant = entries.getFirst();
-            if (receipt.mark() >= grant.expiry) {
-                used = ExactMath.add(used, -amount);
-                grant.weight = used;
-            }
-            return;
-        }
-        for (Iterator<Entry> newestFirst = entries.descendingIterator(); newestFirst.hasNext(); ) {
-            Entry entry = newestFirst.next();
-            if (entry.expiry <= receipt.mark()) {
-                long credit = entry.expiry == receipt.mark() ? Math.min(amount, entry.weight) : 0;
-                used -= credit;
-                entry.weight -= credit;
-                if (entry.weight == 0) {
-                    newestFirst.remove();
-                }
-                return;
-            }
+        if (used >= 0) {
+            used -= entries.reduce(receipt.mark(), amount);
+        } else if (receipt.mark() >= entries.firstExpiry()) {
+            used = ExactMath.add(used, -amount);
+            entries.setFirstWeight(used);
         }
     }
 
@@ -120,13 +106,13 @@ final class SlidingLog extends Counter {
         long after = ExactMath.add(used, -amount);
         if (after <= 0) {
             entries.clear();
-            append(time + meter.windowMicros(), after);
+            append(time + lead + meter.windowMicros(), after);
         } else {
             long left = amount;
-            while (entries.getFirst().weight <= left) {
-                left -= entries.removeFirst().weight;
+            while (entries.firstWeight() <= left) {
+                left -= entries.removeFirst();
             }
-            entries.getFirst().weight -= left;
+            entries.setFirstWeight(entries.firstWeight() - left);
         }
         used = after;
     }
@@ -135,15 +121,5 @@ final class SlidingLog extends Counter {
     void clear() {
         entries.clear();
         used = 0;
-    }
-
-    private static final class Entry {
-        long expiry;
-        long weight;
-
-        Entry(long expiry, long weight) {
-            this.expiry = expiry;
-            this.weight = weight;
-        }
     }
 }

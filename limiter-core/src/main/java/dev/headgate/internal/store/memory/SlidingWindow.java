@@ -12,6 +12,9 @@ final class SlidingWindow extends Counter {
     private long previous;
     private long current;
 
+    /** The windows by which the clock was set back. Marks include them, so that receipts stay good. */
+    private long windowsSetBack;
+
     SlidingWindow(Meter meter, long now) {
         super(meter, now);
     }
@@ -22,6 +25,16 @@ final class SlidingWindow extends Counter {
 
     private long leftOfWindow() {
         return meter.windowMicros() - Math.floorMod(time, meter.windowMicros());
+    }
+
+    @Override
+    void setBack(long micros, long setTo) {
+        windowsSetBack += index(time) - index(time - micros);
+        super.setBack(micros, setTo);
+    }
+
+    private long mark() {
+        return index(time) + windowsSetBack;
     }
 
     @Override
@@ -58,14 +71,14 @@ final class SlidingWindow extends Counter {
     @Override
     long add(long amount, long slot) {
         current = ExactMath.add(current, amount);
-        return index(time);
+        return mark();
     }
 
     @Override
     void giveBack(long amount, Receipt receipt) {
-        if (receipt.mark() == index(time)) {
+        if (receipt.mark() == mark()) {
             current = ExactMath.add(current, -amount);
-        } else if (receipt.mark() == index(time) - 1) {
+        } else if (receipt.mark() == mark() - 1) {
             previous = Math.max(0, previous - amount);
         }
     }

@@ -29,6 +29,13 @@ class BoundedMemoryTest {
     }
 
     @Test
+    void longSlidingLogsStayWithinTheHeap() throws IOException {
+        try (ChildJvm child = new ChildJvm("24m", LongLogs.class)) {
+            assertThat(child.answer()).isEqualTo("evicted some, and holds over 500000 calls");
+        }
+    }
+
+    @Test
     void theTierAndTheFallbackAreBoundedToo() throws IOException {
         try (ChildJvm child = new ChildJvm("48m", OneOffKeysOnRedis.class)) {
             assertThat(child.answer()).isEqualTo("0 freed");
@@ -108,6 +115,27 @@ class BoundedMemoryTest {
         }
 
         private OneOffKeys() {}
+    }
+
+    static final class LongLogs {
+        public static void main(String[] arguments) {
+            SimulatedTime time = new SimulatedTime();
+            int maxKeys = (int) (Runtime.getRuntime().maxMemory() / 4 / 250);
+            MemoryStore store = new MemoryStore(time::epochMicros, time, maxKeys);
+            Meter log = Meter.of("api::l", Meter.Kind.SLIDING_LOG, 1000, TierRig.DAY)
+                    .build();
+            for (int round = 0; round < 1000; round++) {
+                time.advanceMillis(5000);
+                IntStream.range(0, 5000).forEach(i -> store.applyOne(Step.take(log, "caller" + i, 1)));
+            }
+            long held = IntStream.range(0, 5000)
+                    .mapToLong(i -> store.applyOne(Step.peek(log, "caller" + i)).spent())
+                    .sum();
+            System.out.println("= evicted " + (store.status().evicted() > 0 ? "some" : "none") + ", and holds "
+                    + (held > 500_000 ? "over 500000" : held) + " calls");
+        }
+
+        private LongLogs() {}
     }
 
     /** Half a million keys while Redis answers, then as many in an outage. */

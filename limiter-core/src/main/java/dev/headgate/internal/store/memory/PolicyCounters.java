@@ -1,0 +1,234 @@
+package dev.headgate.internal.store.memory;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import dev.headgate.internal.concurrent.LogThrottle;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The counters of one policy, what they weigh, and the sweep that goes over them.
+ *
+ * <p>Forgetting a counter hands its caller free quota, and Caffeine's own eviction goes by popularity, which would let a
+ * flood of one-off keys free every exhausted client. The sweep always removes counters that are as good as new. While the
+ * policy owes room it also removes those of least {@link Worth}, by a threshold that the previous pass found.
+ *
+ * <p>A thread that finds room owed moves the sweep on a bounded distance, if no other thread is doing so. It waits for the
+ * sweep only when the policy is a quarter over its room.
+ */
+final class PolicyCounters {
+    private static final Logger LOG = LoggerFactory.getLogger(CounterTable.class);
+
+    /** The threshold is set so that at least one counter in this many can go, which keeps the search for one short. */
+    private static final int EVICTABLE_ONE_IN = 16;
+
+    private static final int VISITS_FOR_ROOM = 256;
+    private static final int SWEEP_PASS_SECONDS = 30;
+
+    /** By meter id. */
+    final Map<String, Cache<String, Counter>> tables = new ConcurrentHashMap<>();
+
+    private final String policy;
+    private final CounterClock clock;
+    private final Room room;
+    private final LogThrottle warnings;
+    private final AtomicInteger size = new AtomicInteger();
+    private final AtomicLong weight = new AtomicLong();
+    private final AtomicLong owed = new AtomicLong();
+    private final AtomicLong evictions = new AtomicLong();
+
+    // The sweep's position, and all below it, is guarded by this lock.
+    private final ReentrantLock sweepLock = new ReentrantLock();
+    private final int[] worthsThisPass = new int[Worth.HOLDS_SLOTS + 1];
+    private Iterator<Cache<String, Counter>> nextTables = Collections.emptyIterator();
+    private Iterator<Map.Entry<String, Counter>> nextCounters = Collections.emptyIterator();
+    private Map<String, Counter> currentTable = Map.of();
+    private int threshold;
+    private long evictableAtThreshold;
+
+    PolicyCounters(String policy, CounterClock clock, Room room, LogThrottle warnings) {
+        this.policy = policy;
+        this.clock = clock;
+        this.room = room;
+        this.warnings = warnings;
+    }
+
+    void countNew() {
+        size.incrementAndGet();
+    }
+
+    /** Books a change of weight. Whatever leaves, for any reason, pays off room that is owed. */
+    void addWeight(long change) {
+        weight.addAndGet(change);
+        room.add(change);
+        if (change < 0 && owes()) {
+            owed.accumulateAndGet(change, (before, less) -> Math.max(0, before + less));
+        }
+    }
+
+    void owe(long more) {
+        owed.addAndGet(more);
+    }
+
+    boolean owes() {
+        return owed.get() > 0;
+    }
+
+    /** Evicts towards what is owed, and returns how many counters in use that took. The caller holds no counter's lock. */
+    long makeRoom() {
+        if (owed.get() * 5 > weight.get()) {
+            sweepLock.lock();
+        } else if (!sweepLock.tryLock()) {
+            return 0;
+        }
+        long evicted = 0;
+        try {
+            byte era = clock.era();
+            long now = clock.now();
+            for (int visits = 0; visits < VISITS_FOR_ROOM && owes(); visits++) {
+                evicted += visit(era, now, true) ? 1 : 0;
+            }
+        } finally {
+            sweepLock.unlock();
+        }
+        evictions.addAndGet(evicted);
+        if (evicted > 0 && warnings.isDue()) {
+            LOG.warn(
+                    "The policy {} has outgrown its room in this JVM, with {} counters. Its least used are being forgotten,"
+                            + " {} so far, which gives their callers fresh quota; raise local.max-keys",
+                    policy,
+                    size(),
+                    evictions());
+        }
+        return evicted;
+    }
+
+    /** A second's part of the search for counters that are as good as new. */
+    void sweep() {
+        int counters = size();
+        byte era = clock.era();
+        long now = clock.now();
+        int visits = Math.min(counters + 1, Math.max(1000, counters / SWEEP_PASS_SECONDS));
+        // The lock is taken for each counter, so that a caller who needs room never waits for long.
+        for (int i = 0; i < visits; i++) {
+            sweepLock.lock();
+            try {
+                visit(era, now, false);
+            } finally {
+                sweepLock.unlock();
+            }
+        }
+    }
+
+    /** The next counter, or null between two passes. */
+    private Map.@Nullable Entry<String, Counter> nextEntry() {
+        while (!nextCounters.hasNext()) {
+            if (!nextTables.hasNext()) {
+                beginPass();
+                return null;
+            }
+            currentTable = nextTables.next().asMap();
+            nextCounters = currentTable.entrySet().iterator();
+        }
+        return nextCounters.next();
+    }
+
+    /** Whether it evicted a counter that was in use. */
+    private boolean visit(byte era, long now, boolean evicts) {
+        Map.Entry<String, Counter> entry = nextEntry();
+        if (entry == null) {
+            return false;
+        }
+        Counter counter = entry.getValue();
+        synchronized (counter) {
+            if (counter.evicted || !clock.align(counter, era)) {
+                return false;
+            }
+            counter.advance(now);
+            int worth = Worth.of(counter);
+            worthsThisPass[worth]++;
+            if (worth == Worth.AS_GOOD_AS_NEW) {
+                remove(currentTable, entry.getKey(), counter);
+                return false;
+            }
+            if (counter instanceof GrowingCounter growing) {
+                int lighter = Math.min(growing.weight, room.weightOf(growing));
+                addWeight(lighter - growing.weight);
+                growing.weight = lighter;
+            }
+            return evicts
+                    && (worth < threshold || (worth == threshold && evictableAtThreshold-- > 0))
+                    && remove(currentTable, entry.getKey(), counter);
+        }
+    }
+
+    /** The caller holds the counter's lock. */
+    boolean remove(Map<String, Counter> table, String key, Counter counter) {
+        counter.evicted = true;
+        boolean removed = table.remove(key, counter);
+        if (removed) {
+            size.decrementAndGet();
+            addWeight(counter instanceof GrowingCounter growing ? -growing.weight : -1);
+        }
+        return removed;
+    }
+
+    /**
+     * Of counters that are more than half spent, a pass takes no more than it must. Those that come in their place may be
+     * worth less, and the next pass then takes these.
+     */
+    private void beginPass() {
+        int wanted = (Arrays.stream(worthsThisPass).sum() + EVICTABLE_ONE_IN - 1) / EVICTABLE_ONE_IN;
+        threshold = 0;
+        while (threshold < Worth.EXHAUSTED_AND_REFUSED && worthsThisPass[threshold] < wanted) {
+            wanted -= worthsThisPass[threshold++];
+        }
+        evictableAtThreshold = threshold > Worth.HALF_SPENT ? wanted : Long.MAX_VALUE;
+        Arrays.fill(worthsThisPass, 0);
+        nextTables = tables.values().iterator();
+    }
+
+    /** Takes some counter out, with its key. Null if it finds none. */
+    Map.@Nullable Entry<String, Counter> extractAny() {
+        sweepLock.lock();
+        try {
+            for (int passes = 0; passes < 2 && size() > 0; ) {
+                Map.Entry<String, Counter> entry = nextEntry();
+                if (entry == null) {
+                    passes++;
+                    continue;
+                }
+                Counter counter = entry.getValue();
+                synchronized (counter) {
+                    if (remove(currentTable, entry.getKey(), counter)) {
+                        return Map.entry(entry.getKey(), counter);
+                    }
+                }
+            }
+            return null;
+        } finally {
+            sweepLock.unlock();
+        }
+    }
+
+    int size() {
+        return size.get();
+    }
+
+    /** What the counters weigh, less what is about to be evicted. */
+    long keptWeight() {
+        return weight.get() - owed.get();
+    }
+
+    long evictions() {
+        return evictions.get();
+    }
+}
