@@ -27,6 +27,10 @@ public final class WorkerPool implements Executor, AutoCloseable {
         pool.execute(task);
     }
 
+    int backlog() {
+        return pool.getQueue().size();
+    }
+
     /** Gives the work in hand a second to end, and then interrupts it. */
     @Override
     public void close() {

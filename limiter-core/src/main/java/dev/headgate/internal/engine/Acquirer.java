@@ -5,6 +5,7 @@ import static dev.headgate.internal.api.Bridge.API;
 import dev.headgate.Call;
 import dev.headgate.Permit;
 import dev.headgate.internal.api.CallPart;
+import dev.headgate.internal.concurrent.CallbackPool;
 import dev.headgate.internal.concurrent.Futures;
 import dev.headgate.internal.concurrent.Ticker;
 import dev.headgate.internal.gate.PermitSource;
@@ -19,7 +20,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -33,9 +33,9 @@ public final class Acquirer implements PermitSource {
     private final PermitIssuer issuer;
     private final Observers observers;
     private final Ticker ticker;
-    private final @Nullable Executor callbacks;
+    private final @Nullable CallbackPool callbacks;
 
-    /** With no executor, as on a manual clock, what is chained to a permit runs wherever the permit is decided. */
+    /** With no pool, as on a manual clock, what is chained to a permit runs wherever the permit is decided. */
     Acquirer(
             ActiveRules rules,
             FastPaths fastPaths,
@@ -43,7 +43,7 @@ public final class Acquirer implements PermitSource {
             PermitIssuer issuer,
             Observers observers,
             Ticker ticker,
-            @Nullable Executor callbacks) {
+            @Nullable CallbackPool callbacks) {
         this.rules = rules;
         this.fastPaths = fastPaths;
         this.waitQueues = waitQueues;
@@ -103,6 +103,10 @@ public final class Acquirer implements PermitSource {
         CompletableFuture<Permit> inner = enter(ResolvedCall.of(rules.forCall(), API.unwrap(call)), maxWait);
         if (inner.isDone() || callbacks == null) {
             return inner;
+        }
+        if (callbacks.turnsCallsAway()) {
+            // As any call that is cancelled, it gives up its place and is charged nothing.
+            return inner.cancel(false) ? CompletableFuture.completedFuture(DecidedPermit.UNAVAILABLE) : inner;
         }
         // What the application chains to the result must not run on the timer's thread, or on one of Redisson's.
         CompletableFuture<Permit> result = new CompletableFuture<>();

@@ -6,11 +6,11 @@ import dev.headgate.ManualTimeSource;
 import dev.headgate.Policy;
 import dev.headgate.internal.alert.Alerts;
 import dev.headgate.internal.alert.Listeners;
+import dev.headgate.internal.concurrent.CallbackPool;
 import dev.headgate.internal.concurrent.Clocks;
 import dev.headgate.internal.concurrent.LastingTicker;
 import dev.headgate.internal.concurrent.SystemTicker;
 import dev.headgate.internal.concurrent.Ticker;
-import dev.headgate.internal.concurrent.WorkerPool;
 import dev.headgate.internal.config.Rules;
 import dev.headgate.internal.config.RulesWatcher;
 import dev.headgate.internal.gate.GateCalls;
@@ -32,8 +32,6 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Executor;
-import java.util.concurrent.RejectedExecutionException;
 import java.util.function.LongSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -46,7 +44,7 @@ public final class Engine {
     private final LastingTicker gateTimer = new LastingTicker(timer);
     private final SystemTicker fileTimer = new SystemTicker("headgate-rules");
     private final LookupThreads lookups = new LookupThreads();
-    private final WorkerPool callbacks = new WorkerPool("headgate-callbacks", 8, Integer.MAX_VALUE);
+    private final CallbackPool callbacks = new CallbackPool();
     private final Map<String, PlanCache> planCaches = new HashMap<>();
 
     private final Listeners listeners;
@@ -61,6 +59,7 @@ public final class Engine {
 
     private final ActiveRules rules;
     private final Acquirer acquirer;
+    private final ShutdownWait shutdownWait;
 
     public Engine(LimiterSettings settings) {
         Path file = settings.rules().watchedFile();
@@ -68,7 +67,8 @@ public final class Engine {
         Rules first = settings.rules().read();
         LongSupplier clock = Clocks.of(settings.timeSource());
         settings.planResolvers()
-                .forEach((name, resolver) -> planCaches.put(name, new PlanCache(name, resolver, lookups, clock)));
+                .forEach((name, resolver) ->
+                        planCaches.put(name, new PlanCache(name, resolver, lookups, Clocks.steady(clock))));
         rules = new ActiveRules(new CompiledRules(first, new SourceExtractor(settings.resolvers(), planCaches)));
 
         // Redis keeps its own time, so only counters in this JVM can be waited for on a manual clock.
@@ -90,8 +90,7 @@ public final class Engine {
         issuer.onFreed(waitQueues::wake);
         accounts = new AccountOperations(issuer);
         FastPaths fastPaths = new FastPaths(store, issuer, waitQueues, observers);
-        acquirer = new Acquirer(
-                rules, fastPaths, waitQueues, issuer, observers, ticker, manual ? null : callbackExecutor());
+        acquirer = new Acquirer(rules, fastPaths, waitQueues, issuer, observers, ticker, manual ? null : callbacks);
         gates = new GateContext(
                 acquirer,
                 issuer,
@@ -101,8 +100,10 @@ public final class Engine {
                 },
                 manual ? ticker : gateTimer,
                 clock,
-                manual ? Runnable::run : callbackExecutor());
-        console = new EngineConsole(rules, this::account, observers, store, issuer, waitQueues, gates, watcher, clock);
+                manual ? Runnable::run : callbacks);
+        shutdownWait = new ShutdownWait(rules, issuer);
+        console = new EngineConsole(
+                rules, this::account, observers, store, issuer, waitQueues, gates, watcher, clock, shutdownWait);
         if (watcher != null) {
             watcher.start(fileTimer, this::reload);
         }
@@ -143,16 +144,6 @@ public final class Engine {
         return new GateCalls(rules, gates);
     }
 
-    private Executor callbackExecutor() {
-        return task -> {
-            try {
-                callbacks.execute(task);
-            } catch (RejectedExecutionException afterClose) {
-                task.run();
-            }
-        };
-    }
-
     public void forgetPlan(String key) {
         planCaches.values().forEach(cache -> cache.forget(key));
     }
@@ -163,7 +154,7 @@ public final class Engine {
             gates.close();
             gateTimer.handOver();
             waitQueues.close();
-            issuer.awaitRunningCalls(rules.current().definition().shutdownTimeout());
+            shutdownWait.await();
             rules.end();
             issuer.close();
             timer.close();

@@ -40,6 +40,7 @@ final class EngineConsole extends Console {
     private final GateContext gates;
     private final @Nullable RulesWatcher watcher;
     private final LongSupplier clock;
+    private final ShutdownWait shutdownWait;
     private volatile long loadedMicros;
 
     EngineConsole(
@@ -51,7 +52,8 @@ final class EngineConsole extends Console {
             WaitQueues waitQueues,
             GateContext gates,
             @Nullable RulesWatcher watcher,
-            LongSupplier clock) {
+            LongSupplier clock,
+            ShutdownWait shutdownWait) {
         this.rules = rules;
         this.accounts = accounts;
         this.observers = observers;
@@ -61,11 +63,17 @@ final class EngineConsole extends Console {
         this.gates = gates;
         this.watcher = watcher;
         this.clock = clock;
+        this.shutdownWait = shutdownWait;
         this.loadedMicros = clock.getAsLong();
     }
 
     void noteReload() {
         loadedMicros = clock.getAsLong();
+    }
+
+    @Override
+    public void awaitRunningCalls() {
+        shutdownWait.await();
     }
 
     @Override

@@ -4,6 +4,7 @@ import dev.headgate.GateBusyException;
 import dev.headgate.LimiterListener;
 import dev.headgate.LimiterListener.AttemptReport.Kind;
 import dev.headgate.Permit;
+import dev.headgate.internal.concurrent.CallbackPool;
 import dev.headgate.internal.concurrent.Futures;
 import dev.headgate.internal.concurrent.Ticker;
 import dev.headgate.internal.permit.DecidedPermit;
@@ -114,6 +115,10 @@ final class GateCall<T extends @Nullable Object> {
         number++;
         if (settings.context.isClosed()) {
             turnAway(settings.busy("the limiter is closed", lastThrown), 0);
+            return;
+        }
+        if (number == 1 && executor instanceof CallbackPool pool && pool.turnsCallsAway()) {
+            turnAway(settings.busy("too many results are waiting for the limiter's threads", null), 0);
             return;
         }
         long asked = ticker.micros();

@@ -42,6 +42,9 @@ public abstract class Console {
         return Objects.requireNonNull(finder).apply(Objects.requireNonNull(limiter, "limiter"));
     }
 
+    /** Waits as closing does, and out of the same timeout, but leaves the limiter open. */
+    public abstract void awaitRunningCalls();
+
     /** Attaching an observer twice is attaching it once. */
     public abstract void attach(Observer observer);
 
