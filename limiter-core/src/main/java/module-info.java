@@ -26,7 +26,8 @@ module dev.headgate {
     exports dev.headgate.internal.http to
             dev.headgate.servlet;
     exports dev.headgate.internal.observe to
-            dev.headgate.servlet;
+            dev.headgate.servlet,
+            dev.headgate.spring;
     exports dev.headgate.internal.text to
             dev.headgate.servlet;
 }

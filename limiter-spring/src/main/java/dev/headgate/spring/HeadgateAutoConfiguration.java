@@ -18,6 +18,7 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.context.ApplicationContext;
+import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Import;
@@ -67,6 +68,12 @@ public final class HeadgateAutoConfiguration {
     @Lazy(false)
     Limiter.Installation headgateInstallation(Limiter limiter) {
         return limiter.install();
+    }
+
+    @Bean
+    @Lazy(false)
+    ShutdownLifecycle headgateShutdown(Limiter limiter, ConfigurableApplicationContext context) {
+        return new ShutdownLifecycle(limiter, context);
     }
 
     /** The service that looks plans up is often the one that tells the limiter when they change. */
