@@ -7,6 +7,7 @@ import dev.headgate.sample.gateway.Gateway;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Objects;
 import java.util.UUID;
 import java.util.concurrent.Callable;
@@ -14,8 +15,9 @@ import org.eclipse.jetty.server.HttpConfiguration;
 import org.eclipse.jetty.server.HttpConnectionFactory;
 import org.eclipse.jetty.server.Server;
 import org.eclipse.jetty.server.ServerConnector;
+import org.eclipse.jetty.server.handler.GracefulHandler;
 import org.eclipse.jetty.util.HostPort;
-import org.eclipse.jetty.util.component.LifeCycle;
+import org.eclipse.jetty.util.thread.QueuedThreadPool;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -79,6 +81,12 @@ public final class Main implements Callable<Integer> {
     private @Nullable Path models;
 
     @Option(
+            names = "--shutdown-timeout",
+            paramLabel = "SECONDS",
+            description = "How long running requests may take to finish once the process is told to stop. Default: 20.")
+    private int shutdownSeconds = 20;
+
+    @Option(
             names = {"-h", "--help"},
             usageHelp = true,
             description = "Shows this text.")
@@ -104,7 +112,12 @@ public final class Main implements Callable<Integer> {
 
     @Override
     public Integer call() throws Exception {
-        Server server = new Server();
+        if (shutdownSeconds < 0) {
+            return fail(2, "--shutdown-timeout cannot be negative; see --help");
+        }
+        QueuedThreadPool threads = new QueuedThreadPool();
+        threads.setStopTimeout(1_000); // By the time that they are stopped, requests have had their wait.
+        Server server = new Server(threads);
         ServerConnector connector = listen(server);
         Limiter limiter = limiter();
         Gateway gateway = upstream == null
@@ -112,14 +125,10 @@ public final class Main implements Callable<Integer> {
                 : new Gateway(limiter, models, upstream, System.getenv("UPSTREAM_API_KEY"));
         String givenToken = Objects.requireNonNullElse(System.getenv("HEADGATE_ADMIN_TOKEN"), "");
         String adminToken = givenToken.isBlank() ? UUID.randomUUID().toString() : givenToken;
-        server.setHandler(Routes.limitedBy(limiter, gateway, adminToken));
-        server.addEventListener(new LifeCycle.Listener() {
-            @Override
-            public void lifeCycleStopped(LifeCycle stopped) {
-                limiter.close();
-            }
-        });
-        server.setStopAtShutdown(true);
+        GracefulHandler requests = new GracefulHandler(Routes.limitedBy(limiter, gateway, adminToken));
+        server.setHandler(requests);
+        Shutdown shutdown = new Shutdown(server, requests, Duration.ofSeconds(shutdownSeconds), limiter);
+        Runtime.getRuntime().addShutdownHook(new Thread(shutdown, "shutdown"));
         server.start();
 
         boolean metered = Gateway.isMeteredBy(limiter);

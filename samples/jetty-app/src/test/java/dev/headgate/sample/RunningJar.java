@@ -16,6 +16,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import tools.jackson.databind.JsonNode;
@@ -59,6 +60,12 @@ final class RunningJar implements AutoCloseable {
 
     String output() throws IOException {
         return Files.readString(log, UTF_8);
+    }
+
+    /** Sends SIGTERM. The result completes when the process has ended. */
+    CompletableFuture<Process> terminate() {
+        process.destroy();
+        return process.onExit();
     }
 
     int exitStatus() {

@@ -2,8 +2,6 @@ package dev.headgate.sample.gateway;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.headgate.Cost;
-import dev.headgate.Permit;
 import dev.headgate.sample.gateway.Estimator.Order;
 import dev.headgate.sample.gateway.Upstream.Answer;
 import dev.headgate.servlet.RateLimitFilter;
@@ -14,6 +12,8 @@ import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
@@ -24,9 +24,8 @@ import tools.jackson.databind.JsonNode;
  * <p>However a call ends, it is settled or refunded before its last byte is sent, so the customer's next call sees it.
  */
 final class ChatServlet extends HttpServlet {
-    private static final Cost NOTHING = Cost.of("tokens", 0).and("usd", 0);
-
     private final Upstream upstream;
+    private final Set<RunningChat> running = ConcurrentHashMap.newKeySet();
 
     ChatServlet(Upstream upstream) {
         this.upstream = upstream;
@@ -35,28 +34,37 @@ final class ChatServlet extends HttpServlet {
     @Override
     protected void doPost(HttpServletRequest request, HttpServletResponse response) throws IOException {
         Order order = Estimator.order(request);
-        Permit permit = RateLimitFilter.permit(request);
+        RunningChat call = new RunningChat(RateLimitFilter.permit(request), order.chat());
+        running.add(call);
         try {
             Answer answer = upstream.ask(order.chat(), order.models());
             try (InputStream body = answer.body()) {
                 response.setHeader("X-Model", answer.model().name());
                 if (order.chat().streams()) {
-                    relayStream(order.chat(), answer, permit, response);
+                    relayStream(order.chat(), answer, call, response);
                 } else {
-                    relayWhole(order.chat(), answer, permit, response);
+                    relayWhole(answer, call, response);
                 }
             }
         } catch (ApiError e) {
             if (e.isClientsFault()) {
-                permit.settle(NOTHING); // It still counts as a request, or bad ones could flood the upstream.
+                call.chargeOnlyTheRequest(); // It still counts as a request, or bad ones could flood the upstream.
             } else {
-                permit.refund();
+                call.refund();
             }
             e.send(response);
+        } finally {
+            running.remove(call);
         }
     }
 
-    private static void relayWhole(ChatRequest chat, Answer answer, Permit permit, HttpServletResponse response)
+    /** Settles the calls that the server has cut off. Their threads may be in a read that no interrupt ends. */
+    @Override
+    public void destroy() {
+        running.forEach(RunningChat::cutOff);
+    }
+
+    private static void relayWhole(Answer answer, RunningChat call, HttpServletResponse response)
             throws IOException, ApiError {
         JsonNode completion;
         try {
@@ -67,20 +75,18 @@ final class ChatServlet extends HttpServlet {
         if (!completion.path("choices").isArray()) {
             throw Upstream.failure(answer.model(), "its answer has no choices");
         }
-        Bill bill = new Bill(answer.model(), chat);
-        bill.add(completion);
-        permit.settle(bill.total());
+        call.add(answer.model(), completion);
+        call.settle(answer.model());
         Json.send(response, completion);
     }
 
-    private static void relayStream(ChatRequest chat, Answer answer, Permit permit, HttpServletResponse response)
+    private static void relayStream(ChatRequest chat, Answer answer, RunningChat call, HttpServletResponse response)
             throws IOException, ApiError {
         BufferedReader events = new BufferedReader(new InputStreamReader(answer.body(), UTF_8));
-        Bill bill = new Bill(answer.model(), chat);
         String last = Json.DONE;
         try {
             for (JsonNode chunk = next(events, answer); chunk != null; chunk = next(events, answer)) {
-                bill.add(chunk);
+                call.add(answer.model(), chunk);
                 if (chunk.path("choices").has(0) || chat.wantsUsageInStream()) {
                     Json.sendEvent(response, chunk.toString());
                 }
@@ -91,10 +97,10 @@ final class ChatServlet extends HttpServlet {
             }
             last = broken.body().toString();
         } catch (IOException clientHungUp) {
-            permit.settle(bill.total());
+            call.settle(answer.model());
             return;
         }
-        permit.settle(bill.total());
+        call.settle(answer.model());
         Json.sendEvent(response, last);
     }
 
