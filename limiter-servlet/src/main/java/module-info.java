@@ -1,7 +1,8 @@
 /**
  * The filter, and the servlets for usage and administration.
  *
- * <p>The servlet API is not demanded at run time, since a container may hold it in a module of another name.
+ * <p>The servlet API is not demanded at run time, since a container may hold it in a module of another name, as
+ * embedded Tomcat does.
  */
 module dev.headgate.servlet {
     requires transitive dev.headgate;
@@ -9,6 +10,7 @@ module dev.headgate.servlet {
     requires org.slf4j;
     requires static jakarta.servlet;
     requires static jakarta.ws.rs;
+    requires static org.apache.tomcat.embed.core;
     requires static org.jspecify;
 
     exports dev.headgate.servlet;

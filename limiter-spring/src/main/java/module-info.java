@@ -10,6 +10,7 @@ module dev.headgate.spring {
     requires spring.core;
     requires static jakarta.servlet;
     requires static micrometer.core;
+    requires static org.apache.tomcat.embed.core;
     requires static org.jspecify;
     requires static redisson;
     requires static spring.web;

@@ -1,0 +1,4 @@
+module example {
+    requires dev.headgate.servlet;
+    requires org.apache.tomcat.embed.core;
+}
