@@ -21,7 +21,6 @@
   <modules>
     <module>limiter-bom</module>
     <module>test-support</module>
-    <module>tomcat-stand-in</module>
     <module>limiter-core</module>
     <module>limiter-servlet</module>
     <module>limiter-aspect</module>
@@ -55,7 +54,6 @@
     <tomcat10.version>10.1.55</tomcat10.version>
     <tomcat11.version>11.0.29</tomcat11.version>
 
-    <with.tomcat.stand-in>--upgrade-module-path=${project.basedir}/../tomcat-stand-in/target/classes</with.tomcat.stand-in>
     <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</errorprone>
   </properties>
 
@@ -85,14 +83,6 @@
         <groupId>dev.headgate</groupId>
         <artifactId>test-support</artifactId>
         <version>${project.version}</version>
-        <scope>test</scope>
-      </dependency>
-      <!-- In test scope, it is built first and stays out of the published POMs. javac is given its folder. -->
-      <dependency>
-        <groupId>dev.headgate</groupId>
-        <artifactId>tomcat-stand-in</artifactId>
-        <version>${project.version}</version>
-        <type>pom</type>
         <scope>test</scope>
       </dependency>
       <dependency>
@@ -177,10 +167,6 @@
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>
           <version>3.4.2</version>
-        </plugin>
-        <plugin>
-          <artifactId>maven-javadoc-plugin</artifactId>
-          <version>3.12.0</version>
         </plugin>
         <plugin>
           <artifactId>maven-install-plugin</artifactId>
@@ -423,6 +409,7 @@
           </plugin>
           <plugin>
             <artifactId>maven-javadoc-plugin</artifactId>
+            <version>3.12.0</version>
             <configuration>
               <!-- "missing" would demand a tag for each parameter. PublicApiTest demands a comment on each member. -->
               <doclint>all,-missing</doclint>

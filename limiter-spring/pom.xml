@@ -61,11 +61,6 @@
     </dependency>
     <dependency>
       <groupId>dev.headgate</groupId>
-      <artifactId>tomcat-stand-in</artifactId>
-      <type>pom</type>
-    </dependency>
-    <dependency>
-      <groupId>dev.headgate</groupId>
       <artifactId>limiter-aspect</artifactId>
       <scope>test</scope>
     </dependency>
@@ -93,30 +88,7 @@
   </dependencies>
 
   <build>
-    <pluginManagement>
-      <plugins>
-        <plugin>
-          <artifactId>maven-javadoc-plugin</artifactId>
-          <configuration>
-            <additionalOptions>"${with.tomcat.stand-in}"</additionalOptions>
-          </configuration>
-        </plugin>
-      </plugins>
-    </pluginManagement>
     <plugins>
-      <plugin>
-        <artifactId>maven-compiler-plugin</artifactId>
-        <executions>
-          <execution>
-            <id>default-compile</id>
-            <configuration>
-              <compilerArgs combine.children="append">
-                <arg>${with.tomcat.stand-in}</arg>
-              </compilerArgs>
-            </configuration>
-          </execution>
-        </executions>
-      </plugin>
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>

@@ -132,15 +132,16 @@ final class CounterTable {
 
     /** Evicts where room is owed. The caller holds no counter's lock. */
     void makeRoom() {
-        if (owing.isEmpty()) {
-            return;
+        if (!owing.isEmpty()) {
+            owing.forEach(this::makeRoomIn);
         }
-        for (PolicyCounters policy : owing) {
-            evictions.addAndGet(policy.makeRoom());
-            // It is asked again, since it may have come to owe more just before it was removed.
-            if (!policy.owes() && owing.remove(policy) && policy.owes()) {
-                owing.add(policy);
-            }
+    }
+
+    private void makeRoomIn(PolicyCounters policy) {
+        evictions.addAndGet(policy.makeRoom());
+        // It is asked again, since it may have come to owe more just before it was removed.
+        if (!policy.owes() && owing.remove(policy) && policy.owes()) {
+            owing.add(policy);
         }
     }
 

@@ -7,7 +7,10 @@ import dev.headgate.internal.store.Meter;
 import dev.headgate.internal.store.Step;
 import dev.headgate.testing.LogCapture;
 import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -139,6 +142,29 @@ class RoomTest {
 
         time.standStillMillis(DAY / 1000);
         time.advanceMillis(5000);
+        assertThat(store.isEmpty()).isTrue();
+    }
+
+    @Test
+    void floodsOnSeveralThreadsLeaveTheVictimAloneAndTheAccountsRight() {
+        spend(budget, "customer", 600, 990);
+        Meter log = Meter.of("search::l", Meter.Kind.SLIDING_LOG, 1000, DAY).build();
+        Meter signup = daily("signup::f1d", 1);
+        IntStream.range(0, 4)
+                .mapToObj(thread -> CompletableFuture.runAsync(
+                        () -> IntStream.range(0, 10_000)
+                                .forEach(i -> store.applyNow(List.of(
+                                        Step.take(log, "caller" + i % 1500, 1),
+                                        Step.take(signup, thread + ":" + i, 1)))),
+                        task -> new Thread(task).start()))
+                .toList()
+                .forEach(CompletableFuture::join);
+        assertThat(remembered(budget, "customer", 600)).isEqualTo(600);
+
+        long keys = store.status().keys();
+        assertThat(keys).isLessThanOrEqualTo(ROOM * 5 / 2);
+        assertThat(Stream.generate(store::removeAny).takeWhile(Objects::nonNull).count())
+                .isEqualTo(keys);
         assertThat(store.isEmpty()).isTrue();
     }
 
