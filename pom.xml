@@ -21,6 +21,7 @@
   <modules>
     <module>limiter-bom</module>
     <module>test-support</module>
+    <module>tomcat-stand-in</module>
     <module>limiter-core</module>
     <module>limiter-servlet</module>
     <module>limiter-aspect</module>
@@ -176,7 +177,7 @@
           <artifactId>maven-deploy-plugin</artifactId>
           <version>3.1.4</version>
         </plugin>
-        <!-- A published POM stands alone: it has no parent, no test dependencies and no build section. -->
+        <!-- A published POM stands alone: it has no parent, profiles or test dependencies, and no build section. -->
         <plugin>
           <groupId>org.codehaus.mojo</groupId>
           <artifactId>flatten-maven-plugin</artifactId>
@@ -185,6 +186,9 @@
             <flattenMode>ossrh</flattenMode>
             <outputDirectory>${project.build.directory}</outputDirectory>
             <flattenedPomFilename>published-pom.xml</flattenedPomFilename>
+            <pomElements>
+              <profiles>remove</profiles>
+            </pomElements>
           </configuration>
           <executions>
             <execution>

@@ -144,6 +144,24 @@
   </build>
 
   <profiles>
+    <!-- For "requires static org.apache.tomcat.embed.core". As part of a profile, it stays out of the published POM. -->
+    <profile>
+      <id>tomcat-stand-in</id>
+      <activation>
+        <file>
+          <exists>${basedir}/../tomcat-stand-in/pom.xml</exists>
+        </file>
+      </activation>
+      <dependencies>
+        <dependency>
+          <groupId>dev.headgate</groupId>
+          <artifactId>tomcat-stand-in</artifactId>
+          <version>${project.version}</version>
+          <scope>provided</scope>
+        </dependency>
+      </dependencies>
+    </profile>
+
     <!-- The filter's tests again, on each of the other containers. The servlet API is that of the first jar to hold it:
          6.0, unless a run swaps the jars. -Dquick leaves these runs out. -->
     <profile>

@@ -100,4 +100,24 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- For "requires static org.apache.tomcat.embed.core". As part of a profile, it stays out of the published POM. -->
+    <profile>
+      <id>tomcat-stand-in</id>
+      <activation>
+        <file>
+          <exists>${basedir}/../tomcat-stand-in/pom.xml</exists>
+        </file>
+      </activation>
+      <dependencies>
+        <dependency>
+          <groupId>dev.headgate</groupId>
+          <artifactId>tomcat-stand-in</artifactId>
+          <version>${project.version}</version>
+          <scope>provided</scope>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>
