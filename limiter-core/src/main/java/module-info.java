@@ -23,6 +23,10 @@ module dev.headgate {
             dev.headgate.aspect,
             dev.headgate.servlet,
             dev.headgate.spring;
+    exports dev.headgate.internal.api to
+            dev.headgate.servlet;
+    exports dev.headgate.internal.model to
+            dev.headgate.servlet;
     exports dev.headgate.internal.http to
             dev.headgate.servlet;
     exports dev.headgate.internal.observe to

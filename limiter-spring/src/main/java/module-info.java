@@ -2,6 +2,7 @@
 @SuppressWarnings("requires-automatic")
 module dev.headgate.spring {
     requires transitive dev.headgate.servlet;
+    requires org.slf4j;
     requires spring.aop;
     requires spring.beans;
     requires spring.boot;

@@ -170,7 +170,8 @@ public final class LimiterBuilder {
 
     /**
      * Registers a look-up from a customer's key to their plan, such as a database query, which a policy names as its
-     * {@code plan}. It runs on the limiter's threads, and answers null for no plan.
+     * {@code plan}. It runs on the limiter's threads, and answers null for no plan. {@link JoinedKey#parts} reads a
+     * key that joins several sources.
      *
      * <p>While it throws or is slow, a customer keeps their last known plan. For one who has none yet, the policy's {@code on-plan-failure} decides. After a failure it is tried again in five seconds.
      *

@@ -19,7 +19,8 @@ public interface Permit extends AutoCloseable {
 
     /**
      * The permit of the innermost {@link RateLimited} method that this thread is running, or else of its request. It is
-     * closed for you. Take it before the work moves to another thread.
+     * closed for you. Take it before the work moves to another thread. Settling a method's permit passes on to the
+     * request the units that the method's policies do not count.
      *
      * @throws IllegalStateException if the thread is in neither, as when the method is not woven
      */

@@ -6,6 +6,7 @@ import dev.headgate.internal.observe.Observer.Result;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Timer;
 import java.util.EnumMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
@@ -41,6 +42,12 @@ final class PolicyMeters {
                 "in.flight",
                 "Calls that hold a slot under a limit on concurrent calls",
                 () -> console.inFlight().getOrDefault(policy, 0),
+                POLICY,
+                policy);
+        meters.gauge(
+                "sources.missing",
+                "Sources that the first calls all lacked, and that no call has had since",
+                () -> console.missingSources().getOrDefault(policy, List.of()).size(),
                 POLICY,
                 policy);
         meters.gauge(

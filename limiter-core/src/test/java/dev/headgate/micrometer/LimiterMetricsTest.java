@@ -10,6 +10,7 @@ import dev.headgate.Caller;
 import dev.headgate.Cost;
 import dev.headgate.Limiter;
 import dev.headgate.ManualTimeSource;
+import dev.headgate.Nodes;
 import dev.headgate.Permit;
 import dev.headgate.Policy;
 import dev.headgate.testing.LogCapture;
@@ -28,6 +29,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -287,5 +289,19 @@ class LimiterMetricsTest {
             assertThat(limiter.tryAcquire("shut", "ann").granted()).isFalse();
             assertThat(log.lines()).singleElement().asString().contains("no room");
         }
+    }
+
+    @Test
+    void aSourceThatIsNeverThereShowsUntilItIsSeen() throws IOException {
+        bind("policies: { api: { key: attribute:org, limit: 1000/min } }");
+        Supplier<Double> missing = () -> registry.get("headgate.sources.missing")
+                .tag("policy", "api")
+                .gauge()
+                .value();
+
+        Nodes.granted(limiter, Call.to("api", Nodes.caller()), 100);
+        assertThat(missing.get()).isOne();
+        Nodes.granted(limiter, Call.to("api", Nodes.caller("attribute:org", "acme")), 1);
+        assertThat(missing.get()).isZero();
     }
 }

@@ -3,6 +3,7 @@ package dev.headgate.servlet;
 import dev.headgate.InvalidCostException;
 import dev.headgate.RateLimitExceededException;
 import dev.headgate.servlet.internal.filter.RequestLimiter;
+import dev.headgate.servlet.internal.filter.UnwovenResources;
 import dev.headgate.servlet.internal.response.BufferedResponse;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
@@ -30,7 +31,7 @@ public final class JakartaRestFeature implements Feature {
     /** Makes the feature. */
     public JakartaRestFeature() {}
 
-    /** Adds the exception mappers to a server, and nothing to a client. */
+    /** Adds the exception mappers and a check for unwoven resources to a server, and nothing to a client. */
     @Override
     public boolean configure(FeatureContext context) {
         if (context.getConfiguration().getRuntimeType() != RuntimeType.SERVER) {
@@ -38,6 +39,7 @@ public final class JakartaRestFeature implements Feature {
         }
         context.register(new Refusals(), AFTER_THE_APPLICATIONS);
         context.register(new InvalidCosts(), AFTER_THE_APPLICATIONS);
+        context.register(new UnwovenResources());
         return true;
     }
 

@@ -71,8 +71,8 @@ public final class RateLimitFilter implements Filter {
     }
 
     /**
-     * The request's permit, or a granted one that does nothing if no policy applied. If a forward or a second filter
-     * brought in more policies, it is the permit for those. The filter {@linkplain Permit#finish finishes} it
+     * The request's permit, or a granted one that does nothing if no policy applied. It covers the policies of all
+     * filters and forwards. The filter {@linkplain Permit#finish finishes} it
      * with the status when the response ends.
      *
      * <p>The request object that the filter passed down the chain keeps its permit after the response has ended. Any

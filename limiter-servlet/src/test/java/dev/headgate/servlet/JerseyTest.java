@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.headgate.Limiter;
 import dev.headgate.RateLimitExceededException;
 import dev.headgate.RateLimited;
+import dev.headgate.testing.LogCapture;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.PathParam;
@@ -117,6 +118,20 @@ class JerseyTest {
         assertThat(refused.status()).isEqualTo(429);
         assertThat(refused.body()).isEqualTo(byTheFilter.body());
         assertThat(headersButTheDate(refused)).containsExactlyInAnyOrderElementsOf(headersButTheDate(byTheFilter));
+    }
+
+    @Test
+    void onlyAResourceThatIsNotWovenIsWarnedOf() throws Exception {
+        try (LogCapture log = new LogCapture()) {
+            jersey(UnwovenResource.class).start(RULES);
+
+            assertThat(site.statuses(2, "/api/unwoven")).containsOnly(200);
+            assertThat(log.lines())
+                    .filteredOn(line -> line.contains("not woven"))
+                    .singleElement()
+                    .asString()
+                    .contains("UnwovenResource");
+        }
     }
 
     @Test

@@ -34,6 +34,7 @@ final class AnnotationCheck implements SmartInitializingSingleton {
             Class<?> type = bean != null ? limitedClass(bean) : beans.getType(name, false);
             if (type != null) {
                 BeanLimits.of(type).methods().forEach(limited -> check(limited, type, bean));
+                SelfCalls.warn(type);
             }
         }
     }

@@ -111,7 +111,7 @@ final class BeanLimits {
 
     private void read(Method method) {
         AnnotatedLimits limits = AnnotatedLimits.of(method, null);
-        boolean woven = !limits.isEmpty() && isWoven(method.getDeclaringClass());
+        boolean woven = !limits.isEmpty() && AnnotatedLimits.isWoven(method.getDeclaringClass());
         // A generated class has no parameter names, so its interface is read in its place.
         if ((limits.isEmpty() && !isExempt(method)) || Proxy.isProxyClass(type)) {
             Method declaration = nearestAnnotated(method);
@@ -155,13 +155,6 @@ final class BeanLimits {
 
     private Class<?> parameter(Method method, int index) {
         return ResolvableType.forMethodParameter(method, index, type).toClass();
-    }
-
-    /** AspectJ gives a woven class a field for each join point. */
-    private static boolean isWoven(Class<?> type) {
-        return ClassUtils.isPresent("dev.headgate.aspect.RateLimitAspect", type.getClassLoader())
-                && Arrays.stream(type.getDeclaredFields())
-                        .anyMatch(field -> field.getName().startsWith("ajc$tjp_"));
     }
 
     private static boolean isExempt(Method method) {

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  */
 @FunctionalInterface
 public interface PlanResolver {
-    /** The plan of the customer with this key, or null for none. It runs on the limiter's threads, and is cached. */
+    /** The plan of the customer with this key, or null for none. It runs on the limiter's threads, and is cached. {@link dev.headgate.JoinedKey#parts} reads a key that joins several sources. */
     @Nullable
     Plan planOf(String key);
 }

@@ -10,6 +10,7 @@ import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.beans.factory.support.BeanDefinitionRegistry;
+import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Import;
@@ -41,6 +42,11 @@ final class ProxyConfiguration {
     @Bean
     AnnotationCheck headgateAnnotationCheck(ConfigurableListableBeanFactory beans, Limiter limiter) {
         return new AnnotationCheck(beans, limiter);
+    }
+
+    @Bean
+    UnusedRules headgateUnusedRules(ApplicationContext context) {
+        return new UnusedRules(context);
     }
 
     private static final class Limited extends StaticMethodMatcherPointcut {

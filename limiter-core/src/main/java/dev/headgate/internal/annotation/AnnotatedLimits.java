@@ -4,6 +4,7 @@ import dev.headgate.Caller;
 import dev.headgate.Limiter;
 import dev.headgate.Policy;
 import dev.headgate.RateLimited;
+import dev.headgate.internal.observe.Console;
 import java.lang.ref.WeakReference;
 import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.Method;
@@ -11,6 +12,7 @@ import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -29,6 +31,9 @@ public final class AnnotatedLimits {
     private final LimitedMethod method;
     private final List<DeclaredLimit> declared;
     private volatile Binding[] bindings = {};
+
+    /** A field, since a limiter holds it only weakly. */
+    private final Consumer<List<Policy>> reloadCheck = this::checkAgainst;
 
     /** The annotations as checked against one version of one limiter's rules. */
     private record Binding(WeakReference<Limiter> limiter, List<Policy> rules, List<BoundLimit> limits) {}
@@ -117,6 +122,17 @@ public final class AnnotatedLimits {
         return !AnnotationSearch.on(element).isEmpty();
     }
 
+    /** Whether the aspect is there, and AspectJ has given the class a field for a join point. */
+    public static boolean isWoven(Class<?> type) {
+        try {
+            Class.forName("dev.headgate.aspect.RateLimitAspect", false, type.getClassLoader());
+        } catch (ClassNotFoundException | LinkageError e) {
+            return false;
+        }
+        return Arrays.stream(type.getDeclaredFields())
+                .anyMatch(field -> field.getName().startsWith("ajc$tjp_"));
+    }
+
     /** Whether the method has no limit. */
     public boolean isEmpty() {
         return declared.isEmpty();
@@ -172,11 +188,20 @@ public final class AnnotatedLimits {
         } catch (IllegalArgumentException e) {
             throw method.cannotWork(e);
         }
+        Console.of(limiter).checkReloads(reloadCheck);
         List<Binding> kept = new ArrayList<>(Arrays.asList(bindings));
         kept.removeIf(old -> old.limiter().refersTo(null) || old.limiter().refersTo(limiter));
         kept.add(0, new Binding(new WeakReference<>(limiter), rules, limits));
         bindings = kept.toArray(Binding[]::new);
         return limits;
+    }
+
+    private void checkAgainst(List<Policy> policies) {
+        try {
+            declared.forEach(limit -> BoundLimit.checkAgainst(policies, limit, method));
+        } catch (IllegalArgumentException e) {
+            throw new IllegalArgumentException("They would break @RateLimited on " + method + ": " + e.getMessage(), e);
+        }
     }
 
     @Override

@@ -1,16 +1,26 @@
 package dev.headgate.internal.annotation;
 
+import static dev.headgate.internal.api.Bridge.API;
+
 import dev.headgate.Call;
 import dev.headgate.Caller;
 import dev.headgate.Cost;
 import dev.headgate.Limiter;
 import dev.headgate.Policy;
+import dev.headgate.internal.model.Window;
+import dev.headgate.internal.observe.Console;
+import dev.headgate.internal.text.Spelling;
+import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** One annotation of one method, with the policy that it means to one limiter. */
 final class BoundLimit {
+    private static final Logger LOG = LoggerFactory.getLogger(BoundLimit.class);
     private static final Pattern ARGUMENT = Pattern.compile("(?i)(?:^|[|+])\\s*arg\\s*:\\s*([^|+\\s]+)");
 
     private final DeclaredLimit declared;
@@ -27,16 +37,64 @@ final class BoundLimit {
     static BoundLimit of(DeclaredLimit declared, LimitedMethod method, Limiter limiter) {
         Policy policy = declared.own();
         if (policy == null) {
-            policy = limiter.policy(declared.name());
+            policy = named(declared.name(), method, limiter);
         } else {
             limiter.check(policy);
+            warnOfGeneratedName(declared, policy, method, limiter);
         }
-        int[] keyPositions = ARGUMENT.matcher(policy.key())
+        int[] keyPositions = keyPositions(policy, method);
+        SharedNames.claim(limiter, declared, method);
+        return new BoundLimit(declared, policy, keyPositions);
+    }
+
+    /** A reload cannot know of a woven method that has never been called, and may have removed its policy. */
+    private static Policy named(String name, LimitedMethod method, Limiter limiter) {
+        try {
+            return limiter.policy(name);
+        } catch (IllegalArgumentException unknown) {
+            Policy last = Console.of(limiter).removedPolicy(name);
+            if (last == null) {
+                throw unknown;
+            }
+            LOG.error(
+                    "@RateLimited on {} names the policy {}, which a reload has removed. Its last version applies until a restart, and after that every call fails; put it back",
+                    method,
+                    name);
+            return last;
+        }
+    }
+
+    private static void warnOfGeneratedName(DeclaredLimit declared, Policy own, LimitedMethod method, Limiter limiter) {
+        boolean lasting = own.limits().values().stream()
+                .anyMatch(limit -> API.unwrap(limit).window().micros() >= 7 * Window.DAY);
+        if (lasting && declared.shape() == null && Console.of(limiter).storage().shared()) {
+            LOG.warn(
+                    "@RateLimited on {} keeps a quota of a week or more under a name that is made from the method's signature, so renaming the method or its class would reset it. Give it a name",
+                    method);
+        }
+    }
+
+    private static int[] keyPositions(Policy policy, LimitedMethod method) {
+        return ARGUMENT.matcher(policy.key())
                 .results()
                 .mapToInt(source -> method.requirePosition(source.group(1)))
                 .toArray();
-        SharedNames.claim(limiter, declared, method);
-        return new BoundLimit(declared, policy, keyPositions);
+    }
+
+    /** Throws an {@link IllegalArgumentException} if the annotation could not work under these policies. */
+    static void checkAgainst(List<Policy> policies, DeclaredLimit declared, LimitedMethod method) {
+        Optional<Policy> namesake = policies.stream()
+                .filter(policy -> policy.name().equals(declared.name()))
+                .findFirst();
+        if (declared.own() == null) {
+            keyPositions(
+                    namesake.orElseThrow(() -> new IllegalArgumentException("it names the policy "
+                            + Spelling.quote(declared.name()) + ", which is missing; put it back")),
+                    method);
+        } else if (declared.shape() != null && namesake.isPresent()) {
+            throw new IllegalArgumentException("its own limit is named " + Spelling.quote(declared.name())
+                    + ", as a policy now is; rename the policy");
+        }
     }
 
     DeclaredLimit declared() {

@@ -5,6 +5,7 @@ import dev.headgate.Limiter;
 import dev.headgate.Permit;
 import dev.headgate.RateLimitExceededException;
 import dev.headgate.internal.api.CallPart;
+import dev.headgate.internal.permit.DecidedPermit;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -33,6 +34,7 @@ final class CallFrame {
     private final List<BoundLimit> limits;
 
     private @Nullable Permit permit;
+    private @Nullable Permit shown;
     private @Nullable CallFrame override;
     private boolean calledSuper;
     private boolean proxy;
@@ -113,10 +115,31 @@ final class CallFrame {
         }
         for (CallFrame frame = top; frame != null; frame = frame.override) {
             if (frame.permit != null) {
-                return frame.permit;
+                return frame.shown(frame.permit);
             }
         }
         return top.scope == null ? Permit.unlimited() : top.scope.permit();
+    }
+
+    private Permit shown(Permit own) {
+        if (shown == null) {
+            shown = scope != null && scope.permit() instanceof RequestPermit request
+                    ? new MethodPermit(own, request)
+                    : own;
+        }
+        return shown;
+    }
+
+    /** The work that the calls around a refused one have reserved for will not be done, unless they settle it after all. */
+    private void giveEstimatesBack() {
+        for (CallFrame frame = below; frame != null; frame = frame.below) {
+            if (frame.permit != null) {
+                DecidedPermit.of(frame.permit).giveEstimatesBack();
+            }
+        }
+        if (scope != null && scope.permit() instanceof RequestPermit request) {
+            request.giveEstimatesBack();
+        }
     }
 
     private boolean callsSuper(LimitedMethod callee, @Nullable Object calleeTarget) {
@@ -160,6 +183,7 @@ final class CallFrame {
             }
         }
         if (!permit.granted()) {
+            giveEstimatesBack();
             throw new RateLimitExceededException(permit);
         }
         return permit;

@@ -5,6 +5,7 @@ import dev.headgate.Limiter;
 import dev.headgate.Permit;
 import dev.headgate.Policy;
 import dev.headgate.RateLimitExceededException;
+import dev.headgate.internal.permit.DecidedPermit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -124,6 +125,11 @@ public final class CallScope {
     /** Ends the latest call that began on this thread, and returns its permit for the interceptor to close. */
     public static Permit endCall() {
         return CallFrame.end();
+    }
+
+    /** Gives back what a method's policies refund for its request's status, and leaves its slots to the method. */
+    public static void refundFor(Permit permit, int status) {
+        DecidedPermit.of(permit).refundFor(status);
     }
 
     /** Does the work of {@link Permit#current()}. */

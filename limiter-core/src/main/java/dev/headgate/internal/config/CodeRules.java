@@ -1,5 +1,7 @@
 package dev.headgate.internal.config;
 
+import static dev.headgate.internal.api.Bridge.API;
+
 import dev.headgate.HttpSettings;
 import dev.headgate.Policy;
 import dev.headgate.Webhook;
@@ -26,7 +28,13 @@ public record CodeRules(
     Rules over(Rules read) {
         Map<String, Policy> all = new LinkedHashMap<>();
         read.policies().forEach(policy -> all.put(policy.name(), policy));
-        policies.forEach(policy -> all.put(policy.name(), policy));
+        for (Policy policy : policies) {
+            all.put(policy.name(), policy);
+            UnmatchedCustomers.warn(
+                    policy,
+                    API.unwrap(policy).plans().customers().keySet(),
+                    (key, problem) -> "In the policy " + policy.name() + ", " + problem);
+        }
         RedisSettings redis = read.redis();
         for (UnaryOperator<RedisSettings> change : redisChanges) {
             redis = change.apply(redis);

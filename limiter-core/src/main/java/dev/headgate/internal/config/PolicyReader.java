@@ -1,6 +1,7 @@
 package dev.headgate.internal.config;
 
 import static dev.headgate.internal.api.Bridge.API;
+import static java.util.Objects.requireNonNull;
 
 import dev.headgate.Policy;
 import dev.headgate.Retry;
@@ -121,10 +122,15 @@ final class PolicyReader {
     }
 
     private void customers(YamlValue customers) {
-        PlanReader reader = new PlanReader(builder.build());
-        customers
-                .secretEntries("acme: pro")
-                .forEach((key, value) -> value.check(() -> builder.customer(key, reader.customer(value))));
+        Policy soFar = builder.build();
+        PlanReader reader = new PlanReader(soFar);
+        Map<String, YamlValue> entries = customers.secretEntries("acme: pro");
+        entries.forEach((key, value) -> value.check(() -> builder.customer(key, reader.customer(value))));
+        UnmatchedCustomers.warn(
+                soFar,
+                entries.keySet(),
+                (key, problem) ->
+                        requireNonNull(entries.get(key)).keyError(problem).getMessage());
     }
 
     private void countOnly(YamlValue value) {

@@ -40,10 +40,10 @@ import org.snakeyaml.engine.v2.scanner.StreamReader;
  * the tree may recurse and follow aliases freely: there is no cycle, and neither depth nor size can run away.
  */
 final class YamlFile {
-    static final int MAX_BYTES = 1 << 20;
+    static final int MAX_BYTES = 16 << 20;
     static final int MAX_DEPTH = 32;
-    static final int MAX_ALIASES = 10_000;
-    static final int MAX_EXPANDED_CHARACTERS = 4 * MAX_BYTES;
+    static final int MAX_ALIASES = 500_000;
+    static final int MAX_EXPANDED_CHARACTERS = 2 * MAX_BYTES;
 
     private static final Pattern ODD_SPACE = Pattern.compile("[\\p{Zs}&&[^ ]]");
 
@@ -67,7 +67,7 @@ final class YamlFile {
     static Node read(String name, InputStream in) throws IOException {
         byte[] bytes = in.readNBytes(MAX_BYTES + 1);
         if (bytes.length > MAX_BYTES) {
-            throw API.rulesException(name, 0, "", "the file is larger than 1 MiB");
+            throw API.rulesException(name, 0, "", "the file is larger than 16 MiB");
         }
         StringWriter text = new StringWriter();
         try (Reader reader = new YamlUnicodeReader(new ByteArrayInputStream(bytes))) {
@@ -83,6 +83,7 @@ final class YamlFile {
         // A buffer that holds the whole text keeps the scanner linear on a long value.
         LoadSettings settings = LoadSettings.builder()
                 .setBufferSize(text.length() + 2)
+                .setCodePointLimit(MAX_BYTES + 1)
                 .setMaxAliasesForCollections(MAX_ALIASES)
                 .setAllowNonScalarKeys(true)
                 .build();
@@ -168,7 +169,7 @@ final class YamlFile {
     private void end(Event event, Extent extent) {
         checkDepth(event, extent);
         if (characters > MAX_EXPANDED_CHARACTERS) {
-            throw error(event.getStartMark(), "with its aliases written out, the file is larger than 4 MiB");
+            throw error(event.getStartMark(), "with its aliases written out, the file is larger than 32 MiB");
         }
         Extent parent = open.peek();
         if (parent != null) {

@@ -64,7 +64,7 @@ final class BucketFastPath {
     }
 
     /** It is 48 bytes, with none to spare. */
-    private static final class FastPermit extends BucketSnapshot implements Permit {
+    private static final class FastPermit extends BucketSnapshot implements Permit, DecidedPermit.Deferred {
         private final BucketFastPath path;
         private final String key;
         private @Nullable DecidedPermit whole;
@@ -74,7 +74,8 @@ final class BucketFastPath {
             this.key = key;
         }
 
-        private synchronized DecidedPermit whole() {
+        @Override
+        public synchronized DecidedPermit whole() {
             if (whole == null) {
                 Charge charge = path.charge(key);
                 whole = path.decided(charge, new Outcome(applied(), false, List.of(reading(charge.step()))));

@@ -26,6 +26,7 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -113,6 +114,21 @@ final class EngineConsole extends Console {
     @Override
     public Map<String, Integer> inFlight() {
         return issuer.callsInFlight();
+    }
+
+    @Override
+    public Map<String, List<String>> missingSources() {
+        return rules.current().missingSources();
+    }
+
+    @Override
+    public void checkReloads(Consumer<List<Policy>> check) {
+        rules.checkReloads(check);
+    }
+
+    @Override
+    public @Nullable Policy removedPolicy(String name) {
+        return rules.removed(name);
     }
 
     @Override

@@ -41,6 +41,19 @@ public record Quantities(Map<String, Long> byUnit) {
         return byUnit.isEmpty();
     }
 
+    /** Whether no quantity is above 0. */
+    public boolean isNothing() {
+        return byUnit.values().stream().allMatch(stored -> stored == 0);
+    }
+
+    /** The sum, which stops at the largest amount. */
+    public Quantities plus(Quantities other) {
+        Map<String, Long> sum = new TreeMap<>(byUnit);
+        other.byUnit.forEach(
+                (unit, stored) -> sum.merge(unit, stored, (one, more) -> Math.min(Units.MAX_AMOUNT, one + more)));
+        return new Quantities(Collections.unmodifiableMap(sum));
+    }
+
     public Set<String> units() {
         return byUnit.keySet();
     }

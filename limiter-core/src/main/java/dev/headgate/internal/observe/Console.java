@@ -7,6 +7,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -62,6 +63,18 @@ public abstract class Console {
 
     /** By policy, the calls that hold a slot under a limit on concurrent calls. */
     public abstract Map<String, Integer> inFlight();
+
+    /** By policy, the sources that its first calls all lacked, and that no call has had since. */
+    public abstract Map<String, List<String>> missingSources();
+
+    /**
+     * Has each reload checked, for as long as somebody else holds the check. It throws an {@link IllegalArgumentException}
+     * to keep the old rules.
+     */
+    public abstract void checkReloads(Consumer<List<Policy>> check);
+
+    /** The last version of a policy that a reload has removed, or null. */
+    public abstract @Nullable Policy removedPolicy(String name);
 
     /** By policy, the calls in a queue. */
     public abstract Map<String, Integer> queued();

@@ -3,6 +3,7 @@ package dev.headgate.internal.permit;
 import dev.headgate.Cost;
 import dev.headgate.Permit;
 import dev.headgate.Usage;
+import dev.headgate.internal.model.Quantities;
 import dev.headgate.internal.policy.Charge;
 import dev.headgate.internal.store.Outcome;
 import dev.headgate.internal.store.Reading;
@@ -35,6 +36,16 @@ public class DecidedPermit implements Permit {
 
     public final Outcome outcome() {
         return outcome;
+    }
+
+    /** A permit that puts off being made whole until somebody needs that. */
+    public interface Deferred {
+        DecidedPermit whole();
+    }
+
+    /** A permit that a limiter gave, with what adapters can do to it. */
+    public static DecidedPermit of(Permit permit) {
+        return permit instanceof Deferred deferred ? deferred.whole() : (DecidedPermit) permit;
     }
 
     @Override
@@ -117,6 +128,33 @@ public class DecidedPermit implements Permit {
     public boolean degraded() {
         return outcome.degraded();
     }
+
+    /** Whether a limit that is enforced on this call counts the unit. */
+    public final boolean counts(String unit) {
+        return charges.stream()
+                .anyMatch(charge ->
+                        !charge.isSlot() && charge.limit().definition().unit().equals(unit));
+    }
+
+    /** Whether any policy of the permit's limiter counts the unit. */
+    public boolean knows(String unit) {
+        return false;
+    }
+
+    /** Throws if the permit's limiter does not {@linkplain #knows know} a unit, and the permit can be settled at all. */
+    public void checkUnits(Quantities cost) {}
+
+    /** As {@link #settle(Cost)}, leaving out the units that it does not count, whether or not they are known. */
+    public void settle(Quantities real) {}
+
+    /** Says what the call has cost so far. That applies once the permit is closed, unless a settlement replaces it. */
+    public void propose(Quantities soFar) {}
+
+    /** {@linkplain #propose Proposes} that the estimates, in any unit but requests, cost nothing. */
+    public void giveEstimatesBack() {}
+
+    /** As {@link #finish}, without closing the permit. */
+    public void refundFor(int status) {}
 
     @Override
     public void settle(Cost actual) {}

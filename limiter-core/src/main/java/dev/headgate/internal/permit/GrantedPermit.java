@@ -12,21 +12,24 @@ import dev.headgate.internal.policy.CompiledRules;
 import dev.headgate.internal.policy.LimitCompiler;
 import dev.headgate.internal.policy.ResolvedCall;
 import dev.headgate.internal.store.Outcome;
-import dev.headgate.internal.store.Step;
+import dev.headgate.internal.store.Reading;
 import dev.headgate.internal.store.Step.Receipt;
 import java.util.ArrayList;
-import java.util.BitSet;
+import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A permit that was granted, and what can still be done about its charges.
  *
- * <p>Each charge is adjusted at most once, by whichever comes first of a settlement that names its unit, a refund, and a
- * status that its policy refunds. Its reservation ends then, or when the permit is closed. What to adjust is decided under the lock, and sent to the store outside it.
+ * <p>Each charge gets its final amount at most once, from whichever comes first of a settlement that names its unit, a
+ * refund, and a status that its policy refunds. Its reservation ends then, or when the permit is closed. What to change is
+ * decided under the lock, and sent to the store outside it.
  */
 final class GrantedPermit extends DecidedPermit {
     private final Settlements settlements;
@@ -34,12 +37,16 @@ final class GrantedPermit extends DecidedPermit {
     private final HeldSlots.@Nullable Holding slots;
     private final List<CompletableFuture<DecidedPermit>> shadows;
 
-    /** For each charge, a bit for its adjustment and a bit for the end of its reservation. */
-    private @Nullable BitSet claimed;
+    /** Made when first needed, which for most permits is never. Slots and pauses have none. */
+    private @Nullable List<ChargeBalance> balances;
 
     private RunningCalls.@Nullable Minute running;
-    private boolean settled;
+
+    /** The first settlement. That of a refund names nothing. */
+    private @Nullable Quantities settlement;
+
     private boolean finished;
+    private boolean closed;
 
     GrantedPermit(
             Settlements settlements,
@@ -59,18 +66,64 @@ final class GrantedPermit extends DecidedPermit {
     @Override
     public void settle(Cost actual) {
         Quantities real = API.unwrap(actual);
-        rules.checkUnits(real);
-        if (beginSettlement()) {
-            adjust(charge -> settled(charge, real), false);
-            stopRunning();
-            tellShadows(shadow -> shadow.settle(actual));
+        checkUnits(real);
+        settle(real);
+    }
+
+    @Override
+    public void checkUnits(Quantities cost) {
+        rules.checkUnits(cost);
+    }
+
+    @Override
+    public boolean knows(String unit) {
+        return rules.knows(unit);
+    }
+
+    @Override
+    public void settle(Quantities real) {
+        Quantities earlier = beginSettlement(real);
+        if (earlier != null) {
+            if (!earlier.isNothing() && !real.isNothing() && !earlier.equals(real)) {
+                settlements.settledTwice();
+            }
+            return;
         }
+        change(balance -> {
+            long amount = real.stored(balance.unit());
+            if (amount != Quantities.UNSTATED && balance.charge.stated()) {
+                settlements.settledFinalCost(balance.charge);
+            }
+            return amount == Quantities.UNSTATED ? null : balance.fix(amount);
+        });
+        stopRunning();
+        tellShadows(shadow -> shadow.settle(real));
+    }
+
+    @Override
+    public void propose(Quantities soFar) {
+        propose(balance -> soFar.stored(balance.unit()));
+        tellShadows(shadow -> shadow.propose(soFar));
+    }
+
+    @Override
+    public void giveEstimatesBack() {
+        propose(balance ->
+                balance.charge.step().reserves() && !balance.unit().equals(Units.REQUESTS) ? 0 : Quantities.UNSTATED);
+        tellShadows(DecidedPermit::giveEstimatesBack);
+    }
+
+    private void propose(ToLongFunction<ChargeBalance> amount) {
+        change(balance -> {
+            balance.propose(amount.applyAsLong(balance));
+            return closed ? balance.close() : null;
+        });
     }
 
     @Override
     public void refund() {
-        if (beginSettlement()) {
-            adjust(charge -> 0, false);
+        if (beginSettlement(Quantities.NONE) == null) {
+            change(balance -> balance.fix(0));
             tellShadows(Permit::refund);
         }
         close();
@@ -78,16 +131,26 @@ final class GrantedPermit extends DecidedPermit {
 
     @Override
     public void finish(int status) {
-        if (beginFinish()) {
-            adjust(charge -> charge.limit().refunds(status) ? 0 : Quantities.UNSTATED, true);
-            tellShadows(shadow -> shadow.finish(status));
-        }
+        refundFor(status);
         close();
     }
 
     @Override
+    public void refundFor(int status) {
+        if (beginFinish()) {
+            if (any(charge -> charge.limit().refunds(status))) {
+                change(balance ->
+                        balance.charge.limit().refunds(status) && !balance.hasProposal() ? balance.fix(0) : null);
+            }
+            tellShadows(shadow -> shadow.refundFor(status));
+        }
+    }
+
+    @Override
     public void close() {
-        adjust(charge -> Quantities.UNSTATED, true);
+        if (beginClose()) {
+            change(ChargeBalance::close);
+        }
         stopRunning();
         if (slots != null) {
             slots.release();
@@ -95,28 +158,28 @@ final class GrantedPermit extends DecidedPermit {
         tellShadows(Permit::close);
     }
 
-    private long settled(Charge charge, Quantities real) {
-        long amount = real.stored(charge.limit().definition().unit());
-        if (charge.stated() && amount != Quantities.UNSTATED) {
-            settlements.settledFinalCost(charge);
+    private boolean any(Predicate<Charge> test) {
+        for (int i = 0; i < charges().size(); i++) {
+            if (test.test(charges().get(i))) {
+                return true;
+            }
         }
-        return amount;
+        return false;
     }
 
     private synchronized void stopRunning() {
         if (running != null) {
-            running.end(!settled
-                    && charges().stream()
-                            .anyMatch(charge ->
-                                    !charge.limit().definition().unit().equals(Units.REQUESTS)));
+            running.end(settlement == null
+                    && any(charge -> !charge.limit().definition().unit().equals(Units.REQUESTS)));
             running = null;
         }
     }
 
-    private synchronized boolean beginSettlement() {
-        boolean first = !settled;
-        settled = true;
-        return first;
+    /** Null if this is the first settlement, else the one that was. */
+    private synchronized @Nullable Quantities beginSettlement(Quantities real) {
+        Quantities earlier = settlement;
+        settlement = earlier != null ? earlier : real;
+        return earlier;
     }
 
     private synchronized boolean beginFinish() {
@@ -125,55 +188,57 @@ final class GrantedPermit extends DecidedPermit {
         return first;
     }
 
-    /** Brings each charge to what it really cost, unless that is {@link Quantities#UNSTATED}. */
-    private void adjust(ToLongFunction<Charge> realCost, boolean closing) {
-        List<Charge> changes = null;
-        for (int i = 0; i < charges().size(); i++) {
-            Charge charge = charges().get(i);
-            long real = charge.isSlot() || LimitCompiler.isPause(charge.limit())
-                    ? Quantities.UNSTATED
-                    : realCost.applyAsLong(charge);
-            Step change = real != Quantities.UNSTATED && claim(2 * i)
-                    ? change(charge.step(), real, reading(i).receipt())
-                    : null;
-            Receipt reservation = reading(i).reservation();
-            if (reservation != null && (closing || real != Quantities.UNSTATED) && claim(2 * i + 1)) {
-                if (real == Quantities.UNSTATED) {
-                    settlements.closedUnsettled(charge);
+    /** Whether closing can change a charge. */
+    private synchronized boolean beginClose() {
+        closed = true;
+        return balances != null || any(charge -> charge.step().reserves());
+    }
+
+    private void change(Function<ChargeBalance, ChargeBalance.@Nullable Change> action) {
+        List<Charge> steps = new ArrayList<>();
+        List<ChargeBalance.Change> changes = new ArrayList<>();
+        synchronized (this) {
+            for (ChargeBalance balance : balances()) {
+                ChargeBalance.Change change = action.apply(balance);
+                if (change != null) {
+                    changes.add(change);
                 }
-                Step taken = charge.step();
-                change = (change != null ? change : Step.record(taken.meter(), taken.key(), 0)).releasing(reservation);
-            }
-            if (change != null) {
-                changes = changes == null ? new ArrayList<>() : changes;
-                changes.add(charge.with(change));
+                if (change != null && change.step() != null) {
+                    steps.add(balance.charge.with(change.step()));
+                }
             }
         }
-        if (changes != null) {
-            settlements.adjustLater(changes);
+        if (!steps.isEmpty()) {
+            settlements.adjustLater(steps, outcome -> handOverReceipts(changes, outcome));
+        }
+        changes.forEach(change -> change.afterwards().forEach(Runnable::run));
+    }
+
+    private static void handOverReceipts(List<ChargeBalance.Change> changes, Outcome outcome) {
+        Iterator<Reading> readings = outcome.readings().iterator();
+        for (ChargeBalance.Change change : changes) {
+            Receipt receipt = change.step() == null ? null : readings.next().receipt();
+            if (change.receipt() != null) {
+                change.receipt().complete(receipt);
+            }
         }
     }
 
-    private synchronized boolean claim(int index) {
-        if (claimed == null) {
-            claimed = new BitSet();
+    private List<ChargeBalance> balances() {
+        if (balances == null) {
+            balances = new ArrayList<>(charges().size());
+            for (int i = 0; i < charges().size(); i++) {
+                Charge charge = charges().get(i);
+                if (!charge.isSlot() && !LimitCompiler.isPause(charge.limit())) {
+                    balances.add(new ChargeBalance(charge, reading(i), settlements));
+                }
+            }
         }
-        boolean first = !claimed.get(index);
-        claimed.set(index);
-        return first;
-    }
-
-    private static @Nullable Step change(Step taken, long real, @Nullable Receipt receipt) {
-        if (real > taken.amount()) {
-            return Step.record(taken.meter(), taken.key(), real - taken.amount());
-        }
-        return real < taken.amount() && receipt != null
-                ? Step.refund(taken.meter(), taken.key(), taken.amount() - real, receipt)
-                : null;
+        return balances;
     }
 
     /** Each action becomes part of the shadow's future, so that they run in order once Redis has answered. */
-    private void tellShadows(Consumer<Permit> action) {
+    private void tellShadows(Consumer<DecidedPermit> action) {
         for (int i = 0; i < shadows.size(); i++) {
             CompletableFuture<DecidedPermit> next = new CompletableFuture<>();
             CompletableFuture<DecidedPermit> previous;

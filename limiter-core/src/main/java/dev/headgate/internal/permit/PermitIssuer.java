@@ -33,6 +33,7 @@ public final class PermitIssuer implements Settlements {
     private final Observers observers;
     private final HeldSlots slots;
     private final AtomicBoolean advisedEstimates = new AtomicBoolean();
+    private final AtomicBoolean advisedOneSettlement = new AtomicBoolean();
 
     /** Null if the counters end with this limiter, so that shutdown has nothing to wait for. */
     private final @Nullable RunningCalls running;
@@ -165,8 +166,16 @@ public final class PermitIssuer implements Settlements {
     }
 
     @Override
-    public void adjustLater(List<Charge> changes) {
-        Futures.onSuccess(adjust(changes), outcome -> {});
+    public void adjustLater(List<Charge> changes, Consumer<Outcome> then) {
+        Futures.onSuccess(adjust(changes), then);
+    }
+
+    @Override
+    public void settledTwice() {
+        if (advisedOneSettlement.compareAndSet(false, true)) {
+            LOG.warn(
+                    "A permit was settled twice with different costs, and only the first counts. Add the costs up and name every unit in one settle, or charge the rest with Limiter.record");
+        }
     }
 
     @Override

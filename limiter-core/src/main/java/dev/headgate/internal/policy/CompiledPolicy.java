@@ -23,6 +23,7 @@ public final class CompiledPolicy {
     private final KeyExtractor keys;
     private final CostExtractor costs;
     private final PlanChooser plans;
+    private final MissingSources missing;
     private final CompiledLimit pause;
     private final CompiledLimit noPlan;
     private final @Nullable CompiledLimit fastPathLimit;
@@ -30,11 +31,12 @@ public final class CompiledPolicy {
 
     CompiledPolicy(Policy policy, boolean held, Rules rules, SourceExtractor extractor) {
         this.policy = policy;
+        this.missing = new MissingSources(policy.name());
         this.keys = new KeyExtractor(
-                API.unwrap(policy).key(), extractor, rules.http().ipv6Prefix());
-        this.costs = new CostExtractor(API.unwrap(policy), extractor);
+                API.unwrap(policy).key(), extractor, rules.http().ipv6Prefix(), missing);
+        this.costs = new CostExtractor(API.unwrap(policy), extractor, missing);
         LimitCompiler compiler = new LimitCompiler(policy, held, keys.sources(), rules.zone());
-        this.plans = new PlanChooser(policy, keys, extractor, compiler);
+        this.plans = new PlanChooser(policy, keys, extractor, compiler, missing);
         this.pause = compiler.pause();
         this.noPlan = compiler.noPlan();
         this.fastPathLimit =
@@ -65,6 +67,15 @@ public final class CompiledPolicy {
         return policy;
     }
 
+    /** The sources that the policy's first calls all lacked, and that no call has had since. */
+    List<String> missingSources() {
+        return missing.names();
+    }
+
+    List<CompiledLimit> standardLimits() {
+        return plans.standard();
+    }
+
     public KeyExtractor keys() {
         return keys;
     }
@@ -86,7 +97,7 @@ public final class CompiledPolicy {
     /** Adds what the call must be charged. */
     void charge(CallPart part, List<Charge> charges) {
         Identity who = keys.identify(part);
-        PlanChooser.Choice choice = plans.choose(part, who);
+        PlanChooser.Choice choice = plans.choose(part, who, false);
         if (choice.guessed() && policy.onPlanFailure() == Policy.OnPlanFailure.DENY) {
             new Charge(noPlan, who, Step.take(noPlan.meter(who), who.key(), 0)).addTo(charges);
             return;
@@ -126,7 +137,7 @@ public final class CompiledPolicy {
     }
 
     public List<CompiledLimit> limits(Identity who, CallPart part) {
-        return plans.choose(part, who).limits();
+        return plans.choose(part, who, CallPart.NOBODY.equals(part.caller())).limits();
     }
 
     /** The limits of a caller of whom nothing is known but the key and, perhaps, the plan. */

@@ -4,7 +4,6 @@ import static dev.headgate.internal.api.Bridge.API;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import dev.headgate.Limit;
 import dev.headgate.Policy;
 import dev.headgate.internal.api.CallPart;
 import dev.headgate.internal.config.Rules;
@@ -13,18 +12,18 @@ import dev.headgate.internal.model.Units;
 import dev.headgate.internal.text.Spelling;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.WeakHashMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** One version of a limiter's rules, ready to be applied. */
 public final class CompiledRules {
-    private static final Logger LOG = LoggerFactory.getLogger(CompiledRules.class);
+
     private static final int MAX_UNHELD_POLICIES = 10_000;
 
     private final Rules definition;
@@ -57,24 +56,6 @@ public final class CompiledRules {
         units.add(Units.REQUESTS);
         everHeld.addAll(definition.policies());
         definition.policies().forEach(policy -> held.put(policy.name(), compile(policy)));
-        definition.policies().stream()
-                .filter(policy -> !policy.match().isEmpty())
-                .forEach(CompiledRules::warnOfUnpricedUnits);
-    }
-
-    /** "5 attempts/15m" reads like a limit on requests, and would let them all through. */
-    private static void warnOfUnpricedUnits(Policy policy) {
-        policy.limits().values().stream()
-                .map(Limit::unit)
-                .filter(unit -> !unit.equals(Units.REQUESTS) && !unit.equals(Units.TOKENS) && !Units.isMoney(unit))
-                .filter(unit -> !API.unwrap(policy).costs().containsKey(unit))
-                .distinct()
-                .forEach(unit -> LOG.warn(
-                        "The policy {} counts {} and gives them no cost, so a request is charged none unless the"
-                                + " application settles it. To count each request, add \"cost: { {}: 1 }\"",
-                        policy.name(),
-                        unit,
-                        unit));
     }
 
     CompiledRules next(Rules changed) {
@@ -83,12 +64,21 @@ public final class CompiledRules {
 
     private CompiledPolicy compile(Policy policy) {
         extractor.check(policy);
+        RuleWarnings.of(policy);
         policy.limits().values().forEach(limit -> units.add(limit.unit()));
         Stream.concat(policy.plans().values().stream(), API.unwrap(policy).plans().customers().values().stream())
                 .flatMap(plan -> plan.limits().values().stream())
                 .forEach(limit -> units.add(limit.unit()));
         units.addAll(API.unwrap(policy).costs().keySet());
         return new CompiledPolicy(policy, everHeld.contains(policy), definition, extractor);
+    }
+
+    /** By policy, the sources that its first calls all lacked. */
+    public Map<String, List<String>> missingSources() {
+        return Stream.concat(held.values().stream(), unheld.asMap().values().stream())
+                .filter(compiled -> !compiled.missingSources().isEmpty())
+                .collect(Collectors.toMap(
+                        compiled -> compiled.policy().name(), CompiledPolicy::missingSources, (one, other) -> one));
     }
 
     public Rules definition() {
@@ -125,6 +115,10 @@ public final class CompiledRules {
         CompiledPolicy compiled = policy == null ? compiled(part.name()) : compiled(policy);
         checkUnits(part.cost());
         return compiled;
+    }
+
+    public boolean knows(String unit) {
+        return units.contains(unit);
     }
 
     public void checkUnits(Quantities cost) {

@@ -1,6 +1,7 @@
 package dev.headgate.internal.policy;
 
 import static dev.headgate.internal.api.Bridge.API;
+import static java.util.Objects.requireNonNull;
 
 import dev.headgate.Cost;
 import dev.headgate.InvalidCostException;
@@ -13,6 +14,7 @@ import dev.headgate.internal.model.Units;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.math.RoundingMode;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.regex.Pattern;
 
@@ -21,14 +23,18 @@ final class CostExtractor {
     private static final Pattern DECIMAL = Pattern.compile("[0-9]{1,20}(?:\\.[0-9]{1,20})?");
 
     private final Map<String, CostRule> rules;
-    private final SourceExtractor extractor;
+    private final Map<String, ValueSource> sources = new HashMap<>();
 
     private final boolean countsOnly;
 
-    CostExtractor(PolicySpec policy, SourceExtractor extractor) {
+    CostExtractor(PolicySpec policy, SourceExtractor extractor, MissingSources missing) {
         this.rules = policy.costs();
         this.countsOnly = policy.refunds().countsOnly();
-        this.extractor = extractor;
+        rules.forEach((unit, rule) -> {
+            if (rule.source() != null) {
+                sources.put(unit, new ValueSource(rule.source(), extractor, missing, "it gave no cost in " + unit));
+            }
+        });
     }
 
     /** The stored quantity, or {@link Quantities#UNSTATED} if nobody has said. */
@@ -43,7 +49,7 @@ final class CostExtractor {
             if (source == null) {
                 return rule.stored();
             }
-            Object value = extractor.first(source, part.caller());
+            Object value = requireNonNull(sources.get(unit)).first(part.caller());
             if (value != null
                     && !(value instanceof Cost cost && API.unwrap(cost).stored(unit) == Quantities.UNSTATED)) {
                 return stored(unit, value, source);

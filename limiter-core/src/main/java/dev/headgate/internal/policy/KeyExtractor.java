@@ -3,6 +3,7 @@ package dev.headgate.internal.policy;
 import static java.util.stream.Collectors.joining;
 
 import dev.headgate.Caller;
+import dev.headgate.JoinedKey;
 import dev.headgate.internal.api.CallPart;
 import dev.headgate.internal.http.IpAddress;
 import dev.headgate.internal.model.Identity;
@@ -22,13 +23,17 @@ public final class KeyExtractor {
     private final List<List<Source>> alternatives;
     private final List<String> sources;
     private final List<Boolean> open;
+    private final int ownAlternatives;
+    private final MissingSources.Watch watch;
     private final boolean single;
     private final SourceExtractor extractor;
     private final int ipv6Prefix;
     private final boolean globalFirst;
     private final boolean ipFirst;
 
-    KeyExtractor(KeyExpression key, SourceExtractor extractor, int ipv6Prefix) {
+    KeyExtractor(KeyExpression key, SourceExtractor extractor, int ipv6Prefix, MissingSources missing) {
+        this.ownAlternatives = (int) key.alternatives().stream().distinct().count();
+        this.watch = missing.watch(key.toString(), "they were counted by address, or all together");
         this.alternatives = Stream.concat(key.alternatives().stream(), FALLBACK.alternatives().stream())
                 .distinct()
                 .toList();
@@ -56,6 +61,7 @@ public final class KeyExtractor {
         for (int i = 0; ; i++) {
             String value = read(alternatives.get(i), part.caller());
             if (value != null) {
+                watch.note(part.caller(), i < ownAlternatives);
                 return Identity.of(i, value, open.get(i));
             }
         }
@@ -79,16 +85,19 @@ public final class KeyExtractor {
         if (address != null) {
             return Identity.of(index, address.client(ipv6Prefix), true);
         }
-        List<String> values = List.of(key.split(" \\+ ", alternatives.get(index).size()));
-        String value = values.size() == 1
-                ? key
-                : values.stream().map(KeyExtractor::framed).collect(joining());
+        String value = joined(key, alternatives.get(index).size());
         return index == 0 ? identify(value) : Identity.of(index, value, open.get(index));
     }
 
-    /** With each length in front, no two lists of values join to the same text. */
-    private static String framed(String value) {
-        return value.length() + ":" + value;
+    /** A key under {@code customers}, as the first source would have spelt it. */
+    String asCustomer(String key) {
+        return asFirstSource(joined(key, alternatives.get(0).size()));
+    }
+
+    /** People write " + " between the values of a key that joins several. */
+    private static String joined(String typed, int sources) {
+        String[] values = typed.split(" \\+ ", sources);
+        return values.length == 1 ? typed : JoinedKey.of(values);
     }
 
     /** A key from code, as the first source would have spelt it. */
@@ -104,14 +113,14 @@ public final class KeyExtractor {
         if (joined.size() == 1) {
             return extractor.text(joined.get(0), caller);
         }
-        StringBuilder value = new StringBuilder();
-        for (Source source : joined) {
-            String text = extractor.text(source, caller);
+        String[] values = new String[joined.size()];
+        for (int i = 0; i < values.length; i++) {
+            String text = extractor.text(joined.get(i), caller);
             if (text == null) {
                 return null;
             }
-            value.append(framed(text));
+            values[i] = text;
         }
-        return value.toString();
+        return JoinedKey.of(values);
     }
 }

@@ -28,6 +28,13 @@ public final class LimitCompiler {
     private static final Limit NO_PLAN = Limit.parse("0/s");
     private static final int CAUTIOUS_ALLOWANCE_PERCENT = 10;
 
+    /** What is not known of a caller's limits. */
+    enum Guess {
+        NONE,
+        BILLING_DAY,
+        PLAN
+    }
+
     private final Policy policy;
     private final String owner;
     private final List<String> sources;
@@ -42,7 +49,7 @@ public final class LimitCompiler {
     }
 
     /** The policy's limits under a plan that has all of its overrides and its billing day, or is guessed to. */
-    List<CompiledLimit> of(Plan plan, boolean guessed) {
+    List<CompiledLimit> of(Plan plan, Guess guess) {
         List<CompiledLimit> limits = new ArrayList<>();
         policy.limits().forEach((name, base) -> {
             Limit override = plan.limits().get(name);
@@ -51,7 +58,7 @@ public final class LimitCompiler {
             }
             Limit limit = override == null ? base : overriding(override, base);
             if (!limit.isUnlimited()) {
-                limits.add(compile(name, limit, plan, guessed));
+                limits.add(compile(name, limit, plan, guess));
             }
         });
         return List.copyOf(limits);
@@ -90,7 +97,8 @@ public final class LimitCompiler {
         return API.wrap(API.unwrap(override).overriding(API.unwrap(base)));
     }
 
-    private CompiledLimit compile(String name, Limit limit, Plan plan, boolean guessed) {
+    private CompiledLimit compile(String name, Limit limit, Plan plan, Guess guess) {
+        boolean guessed = guess == Guess.PLAN;
         String series = owner + ":" + name + ":" + shape(limit);
         int day = plan.billingDay().orElse(API.unwrap(policy).plans().billingDay());
         long window = limit.isConcurrent()
@@ -99,7 +107,7 @@ public final class LimitCompiler {
         Meter.Builder meter = Meter.of(series, kind(limit), limit.amount(), window)
                 .capacity(limit.burst())
                 .exact(limit.isExact())
-                .guessed(guessed)
+                .guessed(guess != Guess.NONE)
                 .outageAllowancePercent(policy.outageAllowance()
                         .orElse(limit.isMoney() || window >= 7 * Window.DAY ? CAUTIOUS_ALLOWANCE_PERCENT : 100))
                 .expectsReservations(!limit.isConcurrent()

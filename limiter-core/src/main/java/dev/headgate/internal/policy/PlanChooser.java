@@ -11,8 +11,7 @@ import dev.headgate.Policy;
 import dev.headgate.internal.api.CallPart;
 import dev.headgate.internal.api.PlanTable;
 import dev.headgate.internal.model.Identity;
-import dev.headgate.internal.model.KeyExpression;
-import dev.headgate.internal.model.Source;
+import dev.headgate.internal.policy.LimitCompiler.Guess;
 import dev.headgate.internal.text.Spelling;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -38,11 +37,14 @@ final class PlanChooser {
     /** A caller's limits, and whether they are a guess, since the plan resolver has not answered. */
     record Choice(List<CompiledLimit> limits, boolean guessed) {}
 
-    private record Custom(Plan plan, boolean guessed) {}
+    private record Custom(Plan plan, Guess guess) {}
 
     private final Policy policy;
     private final PlanTable plans;
     private final SourceExtractor extractor;
+    private final @Nullable ValueSource planSource;
+    private final @Nullable ValueSource daySource;
+    private final boolean requestMayGiveDay;
     private final LimitCompiler compiler;
     private final Choice standard;
 
@@ -54,22 +56,38 @@ final class PlanChooser {
             .executor(Runnable::run)
             .build();
 
-    PlanChooser(Policy policy, KeyExtractor keys, SourceExtractor extractor, LimitCompiler compiler) {
+    PlanChooser(
+            Policy policy,
+            KeyExtractor keys,
+            SourceExtractor extractor,
+            LimitCompiler compiler,
+            MissingSources missing) {
         this.policy = policy;
         this.plans = API.unwrap(policy).plans();
         this.extractor = extractor;
+        this.planSource = plans.source() == null
+                ? null
+                : new ValueSource(plans.source(), extractor, missing, "it gave none of them a plan");
+        this.daySource = plans.billingDaySource() == null
+                ? null
+                : new ValueSource(plans.billingDaySource(), extractor, missing, "it gave none of them a billing day");
+        this.requestMayGiveDay = plans.source() != null
+                && plans.source().sources().anyMatch(source -> extractor.planResolver(source) == null)
+                && policy.plans().values().stream()
+                        .anyMatch(plan -> plan.billingDay().isPresent());
         this.compiler = compiler;
-        this.standard = compile(new Custom(Plan.standard(), false));
+        this.standard = compile(new Custom(Plan.standard(), Guess.NONE));
 
-        policy.plans().values().forEach(plan -> listed.put(plan, compile(new Custom(plan, false))));
-        plans.customers().forEach((key, plan) -> customers.put(keys.asFirstSource(key), plan));
+        policy.plans().values().forEach(plan -> listed.put(plan, compile(new Custom(plan, Guess.NONE))));
+        plans.customers().forEach((key, plan) -> customers.put(keys.asCustomer(key), plan));
     }
 
     private Choice compile(Custom wanted) {
-        return new Choice(compiler.of(wanted.plan(), wanted.guessed()), wanted.guessed());
+        return new Choice(compiler.of(wanted.plan(), wanted.guess()), wanted.guess() == Guess.PLAN);
     }
 
-    Choice choose(CallPart part, Identity who) {
+    /** Without a request, as for an operator or a job, a billing day that only a request would give is a guess. */
+    Choice choose(CallPart part, Identity who, boolean withoutRequest) {
         PlanCache.Found found =
                 part.plan() != null ? new PlanCache.Found(part.plan(), false) : read(part.caller(), who);
         Plan given = found.plan();
@@ -78,13 +96,17 @@ final class PlanChooser {
         // The file's own word on a customer's plan is no guess.
         boolean guessed =
                 found.unknown() && (customer == null || customer.name().isEmpty());
-        if (given == null && customer == null && day == 0 && !guessed) {
+        if (given == null && customer == null && day == 0 && !guessed && !withoutRequest) {
             return standard;
         }
         Plan named = find(customer != null && customer.name().isPresent() ? customer : given);
         Plan whole = overlay(overlay(day == 0 ? named : named.withBillingDay(day), given), customer);
-        Choice ready = guessed ? null : whole.equals(Plan.standard()) ? standard : listed.get(whole);
-        return ready != null ? ready : custom.get(new Custom(whole, guessed), this::compile);
+        boolean dayUnknown = withoutRequest
+                && whole.billingDay().isEmpty()
+                && (daySource != null || (given == null && customer == null && requestMayGiveDay));
+        Guess guess = guessed ? Guess.PLAN : dayUnknown ? Guess.BILLING_DAY : Guess.NONE;
+        Choice ready = guess != Guess.NONE ? null : whole.equals(Plan.standard()) ? standard : listed.get(whole);
+        return ready != null ? ready : custom.get(new Custom(whole, guess), this::compile);
     }
 
     /** The limits of a caller with no plan. */
@@ -134,16 +156,15 @@ final class PlanChooser {
 
     /** The first source that has a plan. It is a guess if a resolver before it has not answered. */
     private PlanCache.Found read(Caller caller, Identity who) {
-        KeyExpression sources = plans.source();
-        if (sources == null) {
+        if (planSource == null) {
             return PlanCache.Found.NONE;
         }
         boolean unknown = false;
-        for (List<Source> alternative : sources.alternatives()) {
-            PlanCache resolver = extractor.planResolver(alternative.get(0));
+        for (int i = 0; i < planSource.size(); i++) {
+            PlanCache resolver = extractor.planResolver(planSource.source(i));
             PlanCache.Found resolved = resolver != null && who.source() == 0 ? resolver.get(who) : PlanCache.Found.NONE;
             unknown |= resolved.unknown();
-            Plan plan = resolver == null ? asPlan(extractor.read(alternative.get(0), caller)) : resolved.plan();
+            Plan plan = resolver == null ? asPlan(planSource.read(i, caller)) : resolved.plan();
             if (plan != null) {
                 return new PlanCache.Found(plan, unknown);
             }
@@ -161,8 +182,7 @@ final class PlanChooser {
 
     /** The day from the policy's source, or 0 if it gives none that is valid. */
     private int readBillingDay(Caller caller) {
-        KeyExpression sources = plans.billingDaySource();
-        Object value = sources == null ? null : extractor.first(sources, caller);
+        Object value = daySource == null ? null : daySource.first(caller);
         if (value == null) {
             return 0;
         }

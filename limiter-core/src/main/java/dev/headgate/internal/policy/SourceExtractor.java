@@ -10,7 +10,6 @@ import dev.headgate.internal.model.Source;
 import dev.headgate.internal.text.Spelling;
 import java.security.Principal;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -80,17 +79,5 @@ public final class SourceExtractor {
     String text(Source source, Caller caller) {
         Object value = read(source, caller);
         return value == null ? null : value instanceof Principal principal ? principal.getName() : value.toString();
-    }
-
-    /** The value of the first alternative that is present, where each alternative is one source. */
-    @Nullable
-    Object first(KeyExpression expression, Caller caller) {
-        for (List<Source> alternative : expression.alternatives()) {
-            Object value = read(alternative.get(0), caller);
-            if (value != null) {
-                return value;
-            }
-        }
-        return null;
     }
 }

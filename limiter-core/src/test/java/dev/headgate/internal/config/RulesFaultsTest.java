@@ -250,7 +250,7 @@ class RulesFaultsTest {
         String full = "policies: {}\nx-a: " + "a".repeat(YamlFile.MAX_BYTES - 18);
 
         assertThat(files.read(full).policies()).isEmpty();
-        assertThat(fault(full + "a")).isEqualTo("headgate.yaml: the file is larger than 1 MiB");
+        assertThat(fault(full + "a")).isEqualTo("headgate.yaml: the file is larger than 16 MiB");
     }
 
     @Test
@@ -278,10 +278,10 @@ class RulesFaultsTest {
         assertThat(files.read("x-a: &a []\nx-b: [" + "*a, ".repeat(10_000) + "]")
                         .policies())
                 .isEmpty();
-        assertThat(fault("x-a: &a []~x-b: [" + "*a, ".repeat(10_001) + "]")).contains("more than 10000 aliases");
+        assertThat(fault("x-a: &a []~x-b: [" + "*a, ".repeat(500_001) + "]")).contains("more than 500000 aliases");
         String doubling = IntStream.range(1, 30)
                 .mapToObj(i -> "x-%d: &a%1$d [*a%d, *a%2$d]".formatted(i, i - 1))
                 .collect(Collectors.joining("~"));
-        assertThat(fault("x-0: &a0 [a]~" + doubling)).contains("larger than 4 MiB");
+        assertThat(fault("x-0: &a0 [a]~" + doubling)).contains("larger than 32 MiB");
     }
 }

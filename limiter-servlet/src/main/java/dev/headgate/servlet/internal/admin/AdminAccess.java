@@ -26,6 +26,7 @@ final class AdminAccess {
     private static final String OWN_HEADER = "X-Headgate-Admin";
 
     private static final Logger LOG = LoggerFactory.getLogger(AdminServlet.class);
+    private static final String TOKEN_HEADER = "X-Headgate-Token";
     private static final String BEARER = "Bearer ";
     private static final int STRONG_TOKEN_LENGTH = 16;
     private static final int MAX_GUESSES = 10;
@@ -70,9 +71,9 @@ final class AdminAccess {
             }
             return "the user " + user.getName();
         }
-        String header = request.getHeader("Authorization");
-        if (token != null && header != null && header.regionMatches(true, 0, BEARER, 0, BEARER.length())) {
-            byte[] given = header.substring(BEARER.length()).strip().getBytes(UTF_8);
+        String sent = tokenIn(request);
+        if (token != null && sent != null) {
+            byte[] given = sent.strip().getBytes(UTF_8);
             // The time that this takes depends on the length of its first argument alone.
             if (guess(address, MessageDigest.isEqual(given, token), response)) {
                 return "the token's holder";
@@ -88,6 +89,15 @@ final class AdminAccess {
         throw user == null
                 ? new Rejection(401, "Sign in to the application first.")
                 : new Rejection(403, "You do not have the role for this page.");
+    }
+
+    /** Our own header comes first, since an application's resource server may claim every bearer token for itself. */
+    private static @Nullable String tokenIn(HttpServletRequest request) {
+        String own = request.getHeader(TOKEN_HEADER);
+        String header = request.getHeader("Authorization");
+        return own != null || header == null || !header.regionMatches(true, 0, BEARER, 0, BEARER.length())
+                ? own
+                : header.substring(BEARER.length());
     }
 
     private synchronized boolean guess(String address, boolean right, HttpServletResponse response) throws Rejection {

@@ -4,12 +4,12 @@ import dev.headgate.Cost;
 import dev.headgate.internal.observe.Account;
 import dev.headgate.internal.observe.Console;
 import dev.headgate.internal.text.JsonText;
+import dev.headgate.internal.text.Numbers;
 import dev.headgate.servlet.AdminServlet;
 import dev.headgate.servlet.internal.response.JsonObject;
 import dev.headgate.servlet.internal.response.Rejection;
 import dev.headgate.servlet.internal.response.UsageJson;
 import jakarta.servlet.http.HttpServletRequest;
-import java.math.BigDecimal;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -19,7 +19,6 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -32,8 +31,8 @@ import org.slf4j.LoggerFactory;
 final class AdminAccounts {
     private static final Logger LOG = LoggerFactory.getLogger(AdminServlet.class);
     private static final int MAX_SHOWN = 2_000;
-    private static final Pattern DIGEST = Pattern.compile("#[0-9a-f]{12}");
     private static final Pattern AMOUNT = Pattern.compile("[0-9]{1,16}(\\.[0-9]{1,16})?");
+    private static final Pattern DIGEST = Pattern.compile("#[0-9a-f]{12}");
 
     private final Console console;
     private final TrafficStats traffic;
@@ -73,19 +72,21 @@ final class AdminAccounts {
     }
 
     JsonObject usage(HttpServletRequest form) throws Rejection {
-        return usage(find(form));
+        return usage(find(new AdminForm(form)));
     }
 
     JsonObject reset(HttpServletRequest form, String operator) throws Rejection {
-        return change("reset", find(form), operator, Account::reset);
+        return change("reset", find(new AdminForm(form)), operator, Account::reset);
     }
 
-    JsonObject grant(HttpServletRequest form, String operator) throws Rejection {
-        String amount = required(form, "amount").strip();
+    JsonObject grant(HttpServletRequest request, String operator) throws Rejection {
+        AdminForm form = new AdminForm(request, "amount", "unit");
+        String amount = form.required("amount");
         if (!AMOUNT.matcher(amount).matches()) {
             throw new Rejection(400, "The amount must be a plain number, such as 500 or 2.50.");
         }
-        Cost extra = Cost.of(required(form, "unit"), new BigDecimal(amount));
+        // It refuses 1.000, which is a thousand in many countries.
+        Cost extra = Cost.of(form.required("unit"), Numbers.parse(amount));
         return change("grant of " + extra, find(form), operator, account -> account.grant(extra));
     }
 
@@ -111,8 +112,8 @@ final class AdminAccounts {
                 .put("now", Instant.ofEpochMilli(console.epochMicros() / 1_000));
     }
 
-    private Found find(HttpServletRequest form) throws Rejection {
-        String id = optional(form, "id");
+    private Found find(AdminForm form) throws Rejection {
+        String id = form.optional("id");
         if (id != null) {
             Account known = shown.get(id);
             if (known == null) {
@@ -121,15 +122,15 @@ final class AdminAccounts {
             }
             return new Found(id, id.equals(known.id()) ? asLastSeen(known) : known);
         }
-        String policy = required(form, "policy");
-        String source = optional(form, "source");
-        String key = "global".equals(source) ? "" : required(form, "key");
+        String policy = form.required("policy");
+        String source = form.optional("source");
+        String key = "global".equals(source) ? "" : form.required("key");
         if (DIGEST.matcher(key).matches()) {
             return new Found(listed(account ->
                             account.policy().equals(policy) && account.label().equals(key))
                     .orElseThrow(() -> new Rejection(404, "This node has not lately seen a caller with that digest.")));
         }
-        String plan = optional(form, "plan");
+        String plan = form.optional("plan");
         Account typed = console.account(policy, source, key, plan);
         return plan != null ? new Found(typed.id() + "." + plan, typed) : new Found(asLastSeen(typed));
     }
@@ -147,18 +148,5 @@ final class AdminAccounts {
                 .map(TopCallers.Row::account)
                 .filter(wanted)
                 .findFirst();
-    }
-
-    private static @Nullable String optional(HttpServletRequest form, String name) {
-        String value = form.getParameter(name);
-        return value == null || value.isBlank() ? null : value;
-    }
-
-    private static String required(HttpServletRequest form, String name) throws Rejection {
-        String value = optional(form, name);
-        if (value == null) {
-            throw new Rejection(400, "The field \"" + name + "\" is missing.");
-        }
-        return value;
     }
 }

@@ -43,6 +43,7 @@ final class AdminReports {
                 .put("exempt", policy.exempt())
                 .put("key", policy.key())
                 .put("sources", console.sources(policy))
+                .put("missing-sources", console.missingSources().getOrDefault(policy.name(), List.of()))
                 .put("limits", describe(policy.limits()))
                 .put("plans", plans)
                 .put("on-outage", TrafficStats.word(policy.onOutage()))

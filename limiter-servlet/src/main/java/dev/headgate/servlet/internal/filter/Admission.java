@@ -1,6 +1,10 @@
 package dev.headgate.servlet.internal.filter;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.headgate.Permit;
+import dev.headgate.internal.annotation.CallScope;
+import dev.headgate.internal.annotation.RequestPermit;
 import dev.headgate.servlet.internal.response.FilterResponses;
 import dev.headgate.servlet.internal.response.LimitedResponse;
 import dev.headgate.servlet.internal.response.RateLimitStatus;
@@ -41,8 +45,9 @@ final class Admission implements AsyncListener, LimitedResponse {
 
     private final HttpServletResponse response;
     private final List<Permit> open = new ArrayList<>(1);
+    private @Nullable List<Permit> ownedByMethods;
     private final RateLimitStatus limitStatus = new RateLimitStatus();
-    private volatile Permit permit = Permit.unlimited();
+    private final RequestPermit permit = new RequestPermit();
     private volatile Permit advance = Permit.unlimited();
     private HttpRules rules;
     private RequestCharges newest;
@@ -142,7 +147,7 @@ final class Admission implements AsyncListener, LimitedResponse {
             synchronized (open) {
                 open.add(decision);
             }
-            permit = decision;
+            permit.add(decision);
             show(decision, response);
         }
         return decision;
@@ -150,17 +155,21 @@ final class Admission implements AsyncListener, LimitedResponse {
 
     /**
      * A woven method's refusal shows only if it reaches the filter: the application may catch it and answer 200. A
-     * permit with a slot is the aspect's alone to end, since the method's work may outlast the response.
+     * permit with a slot is the aspect's alone to close, since the method's work may outlast the response.
      */
     private void addWoven(Permit decision) {
         if (!decision.granted()) {
             return;
         }
-        if (decision.limits().stream().noneMatch(usage -> usage.limit().isConcurrent())) {
-            synchronized (open) {
-                if (open.size() < MAX_OPEN) {
-                    open.add(decision);
-                }
+        boolean hasSlot =
+                decision.limits().stream().anyMatch(usage -> usage.limit().isConcurrent());
+        synchronized (open) {
+            if (hasSlot && ownedByMethods == null) {
+                ownedByMethods = new ArrayList<>();
+            }
+            List<Permit> permits = hasSlot ? requireNonNull(ownedByMethods) : open;
+            if (permits.size() < MAX_OPEN) {
+                permits.add(decision);
             }
         }
         show(decision, response);
@@ -215,7 +224,7 @@ final class Admission implements AsyncListener, LimitedResponse {
             noteSentStatus();
         }
         resumed = null;
-        if (--depth > 0 || listening || open.isEmpty()) {
+        if (--depth > 0 || listening || (open.isEmpty() && ownedByMethods == null)) {
             return;
         }
         try {
@@ -240,10 +249,14 @@ final class Admission implements AsyncListener, LimitedResponse {
     private void end(int latestStatus) {
         int status = sentStatus == UNKNOWN ? latestStatus : sentStatus;
         List<Permit> ending;
+        List<Permit> running;
         synchronized (open) {
+            running = ownedByMethods == null ? List.of() : ownedByMethods;
+            ownedByMethods = null;
             ending = List.copyOf(open);
             open.clear();
         }
+        running.forEach(each -> CallScope.refundFor(each, status));
         ending.forEach(each -> each.finish(status));
     }
 

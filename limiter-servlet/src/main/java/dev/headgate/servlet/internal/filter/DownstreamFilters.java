@@ -28,10 +28,9 @@ final class DownstreamFilters {
     private static final StackWalker STACK = StackWalker.getInstance(StackWalker.Option.SHOW_HIDDEN_FRAMES);
 
     /** Containers add these themselves, and they act only on a request with an {@code Upgrade} header. */
-    private static final Pattern WEBSOCKET_FILTER =
-            Pattern.compile("org\\.apache\\.tomcat\\.websocket\\.server\\.WsFilter"
-                    + "|org\\.eclipse\\.jetty\\.ee\\d+\\.websocket\\.servlet\\.WebSocketUpgradeFilter"
-                    + "|io\\.undertow\\.websockets\\.jsr\\.JsrWebSocketFilter");
+    static final Pattern WEBSOCKET_FILTER = Pattern.compile("org\\.apache\\.tomcat\\.websocket\\.server\\.WsFilter"
+            + "|org\\.eclipse\\.jetty\\.ee\\d+\\.websocket\\.servlet\\.WebSocketUpgradeFilter"
+            + "|io\\.undertow\\.websockets\\.jsr\\.JsrWebSocketFilter");
 
     private static final Set<String> FILTER_METHODS = Set.of("doFilter", "doFilterInternal");
 

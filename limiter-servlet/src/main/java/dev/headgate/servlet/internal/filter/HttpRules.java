@@ -73,7 +73,7 @@ final class HttpRules {
      * Whether a policy can be charged before anyone has checked who is calling: a stranger can spend only their own
      * address's quota, nothing that it reads comes from a later filter, and it has no estimate to settle.
      */
-    private static boolean isByAddress(Policy policy) {
+    static boolean isByAddress(Policy policy) {
         return KEYED_BY_ADDRESS.matcher(policy.key()).matches()
                 && policy.sources().stream().allMatch(FROM_THE_WIRE.asMatchPredicate())
                 && policy.limits().values().stream()

@@ -29,7 +29,7 @@ final class InitParameters {
     private static final String REFUSAL_WRITER = "refusal-writer";
     private static final String SUSPEND = "suspend";
     private static final String MAX_BLOCKED = "max-blocked";
-    private static final String BEFORE_AUTHENTICATION = "before-authentication";
+    static final String BEFORE_AUTHENTICATION = "before-authentication";
     private static final List<String> NAMES =
             List.of(CONFIG, LIMIT, KEY, REFUSAL_WRITER, SUSPEND, MAX_BLOCKED, BEFORE_AUTHENTICATION);
     private static final String CLASSPATH = "classpath:";

@@ -5,6 +5,7 @@ import dev.headgate.Permit;
 import dev.headgate.RateLimitExceededException;
 import dev.headgate.internal.annotation.CallScope;
 import dev.headgate.internal.annotation.RequiredCall;
+import dev.headgate.servlet.RateLimitFilter;
 import dev.headgate.servlet.RefusalWriter;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.FilterConfig;
@@ -14,10 +15,17 @@ import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The work of one filter: leads each dispatch of a request through its charges, its wait and its answer. */
 public final class RequestLimiter {
+    private static final Logger LOG = LoggerFactory.getLogger(RateLimitFilter.class);
+    private static final AtomicBoolean WARNED_OF_NO_FILTER = new AtomicBoolean();
+
+    private @Nullable FailureCountCheck failureCounts;
     private final ServletAnnotations annotations = new ServletAnnotations();
     private final WaitStrategy waiting;
     private volatile HttpRules latest;
@@ -45,6 +53,10 @@ public final class RequestLimiter {
             RequestLimiter requests =
                     new RequestLimiter(new HttpRules(limiter, writer, parameters.beforeAuthentication()), waiting);
             requests.annotations.check(config.getServletContext(), limiter);
+            if (!parameters.beforeAuthentication()) {
+                requests.failureCounts = new FailureCountCheck(config);
+                requests.failureCounts.check(requests.latest);
+            }
             return requests;
         } catch (RuntimeException e) {
             if (given == null) {
@@ -65,6 +77,10 @@ public final class RequestLimiter {
             return held;
         }
         Admission admission = Admission.of(request);
+        if (admission == null && WARNED_OF_NO_FILTER.compareAndSet(false, true)) {
+            LOG.warn(
+                    "RateLimitFilter.permit was given a request that the filter has not seen, so settling it does nothing. Map the filter in front of this code, and take the permit before the response ends");
+        }
         return admission == null ? Permit.unlimited() : admission.permit();
     }
 
@@ -143,6 +159,9 @@ public final class RequestLimiter {
         if (rules.isStale()) {
             rules = rules.reread();
             latest = rules;
+            if (failureCounts != null) {
+                failureCounts.check(rules);
+            }
         }
         return rules;
     }

@@ -9,6 +9,7 @@ import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Predicate;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -26,12 +27,22 @@ final class WaitStrategy {
     }
 
     private final Suspend suspend;
+    private final int maxBlocked;
     private final Semaphore blockable;
+    private final Predicate<Thread> isVirtual;
+    private final AtomicBoolean warnedOfBound = new AtomicBoolean();
     private final DownstreamFilters downstreamFilters = new DownstreamFilters();
     private final AtomicBoolean missedResumption = new AtomicBoolean();
     private volatile boolean sawResumption;
 
     WaitStrategy(Suspend suspend, int maxBlocked) {
+        this(suspend, maxBlocked, thread -> thread.getClass().getName().equals("java.lang.VirtualThread"));
+    }
+
+    /** Java 17 has no virtual threads, nor a method to ask for them. */
+    WaitStrategy(Suspend suspend, int maxBlocked, Predicate<Thread> isVirtual) {
+        this.isVirtual = isVirtual;
+        this.maxBlocked = maxBlocked;
         this.suspend = suspend;
         this.blockable = new Semaphore(maxBlocked);
     }
@@ -55,10 +66,19 @@ final class WaitStrategy {
         return (sawResumption || !missedResumption.get()) && !downstreamFilters.mayExist(request);
     }
 
-    /** Waits on this thread, unless too many do: then the call is decided at once. */
+    /** Waits on this thread, unless too many do: then the call is decided at once. A virtual thread is not scarce. */
     Permit block(RequiredCall due, Limiter limiter) {
+        if (isVirtual.test(Thread.currentThread())) {
+            return due.acquire(limiter);
+        }
         if (!blockable.tryAcquire()) {
-            return limiter.tryAcquire(due.call());
+            Permit permit = limiter.tryAcquire(due.call());
+            if (!permit.granted() && maxBlocked > 0 && warnedOfBound.compareAndSet(false, true)) {
+                LOG.warn(
+                        "A request was refused without waiting in its queue, since {} already wait on their threads. Raise \"max-blocked\" within the container's pool, set \"suspend\" to \"always\", or use virtual threads",
+                        maxBlocked);
+            }
+            return permit;
         }
         try {
             return due.acquire(limiter);

@@ -289,4 +289,38 @@ class AdminApiTest {
         operator.post("usage", "id", id);
         assertThat(operator.get("store").json()).containsEntry("redis", "down");
     }
+
+    @Test
+    void whatPeopleTypeIsTakenAsTheyMeantItOrRefusedWithTheReason() throws Exception {
+        serve(site.limiter(RULES));
+        site.send("/chat", "X-Api-Key: k");
+
+        rejected(
+                operator.post("grant", "policy", "chat", "key", "k", "amount", 5, "units", "usd"), 400, "did you mean");
+        rejected(operator.post("reset", "policy", "chat", "key", "k", "amount", 5), 400, "Unknown field");
+        rejected(operator.post("usage", "policy", "chat", "key", "k", "key", "other"), 400, "twice");
+        rejected(
+                operator.post("grant", "policy", "chat", "key", "k", "amount", "1.000", "unit", "usd"),
+                400,
+                "write 1000 or 1");
+        assertThat(operator.post("usage", "sk-live-12345678", "").body())
+                .contains("Unknown field")
+                .doesNotContain("sk-live");
+        assertThat(usage(operator.post(
+                        "grant", "policy", " chat", "key", "\u00a0k \n", "amount", "1 ", "unit", "requests")))
+                .startsWith("chat.calls 0/2");
+        assertThat(site.remaining("/chat", "X-Api-Key: k")).isEqualTo(1);
+    }
+
+    @Test
+    void theTokenCanComeInAHeaderOfOurOwnBesideTheApplicationsBearerToken() throws Exception {
+        serve(site.limiter(RULES));
+
+        assertThat(site.status(
+                        "/admin/api/store",
+                        "X-Headgate-Token: " + Operator.TOKEN,
+                        "Authorization: Bearer a.jwt.of-the-application"))
+                .isEqualTo(200);
+        assertThat(site.status("/admin/api/store", "X-Headgate-Token: wrong")).isEqualTo(401);
+    }
 }

@@ -69,7 +69,7 @@ class AdminPageTest {
     @BeforeEach
     void useADesktop() {
         browser.open("about:blank");
-        // Reading them clears what an earlier test left.
+        // Reading empties the log of what the last test left, such as a poll after its server had stopped.
         browser.complaints();
         browser.emulate(1100, 1160, false);
     }
@@ -270,5 +270,18 @@ class AdminPageTest {
 
     private static void shoot(String name) throws IOException {
         browser.screenshot(Path.of("target", "screenshots", "admin-" + name + ".png"));
+    }
+
+    @Test
+    void aSourceThatIsNeverThereIsShownWithItsPolicy() throws Exception {
+        serve(site.limiter(RULES));
+        for (int i = 0; i < 100; i++) {
+            limiter.tryAcquire(Call.to("search", new Caller() {})).close();
+        }
+
+        signIn();
+
+        browser.awaitText("#policies", "Never seen");
+        browser.awaitText("#policies", "source missing");
     }
 }

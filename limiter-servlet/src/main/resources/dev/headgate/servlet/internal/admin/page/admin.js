@@ -18,7 +18,7 @@ let acting = false;
 async function api(path, fields) {
   const response = await fetch(`api/${path}`, {
     method: fields ? 'POST' : 'GET',
-    headers: { 'X-Headgate-Admin': '1', ...(token && { Authorization: `Bearer ${token}` }) },
+    headers: { 'X-Headgate-Admin': '1', ...(token && { 'X-Headgate-Token': token }) },
     body: fields && new URLSearchParams(fields),
     signal: AbortSignal.timeout(TIMEOUT_MILLIS),
   });

@@ -49,11 +49,13 @@ function policyCard(policy) {
   const entry = (term, lines) =>
     lines.length ? [html('dt', {}, term), html('dd', {}, ...lines.map(line => html('div', {}, line)))] : [];
   return html('div', { class: 'card' },
-    html('h3', {}, policy.name, ' ', policy.mode === 'shadow' ? html('span', { class: 'scope' }, 'shadow') : ''),
+    html('h3', {}, policy.name, ' ', policy.mode === 'shadow' ? html('span', { class: 'scope' }, 'shadow') : '',
+      policy['missing-sources'].length ? html('span', { class: 'scope', 'data-tone': 'bad' }, 'source missing') : ''),
     html('dl', {},
       ...entry('Match', policy.match),
       ...entry('Exempt', policy.exempt),
       ...entry('Key', [policy.key]),
+      ...entry('Never seen', policy['missing-sources']),
       ...entry('Limits', limits(policy.limits)),
       ...Object.entries(policy.plans).flatMap(([name, plan]) => entry(`Plan ${name}`, limits(plan))),
       ...entry('Queue', policy.queue ? [`${policy.queue.size} calls, ${span(policy.queue['max-wait-millis'])}`] : []),
