@@ -46,6 +46,9 @@ public interface Container {
     /** Starts an application that is put together through the servlet API, or throws what stopped it. */
     Running start(String contextPath, ServletContainerInitializer application) throws Exception;
 
+    /** Has the container take the peer's address from X-Forwarded-For, in its own way and with its defaults. */
+    void rewriteAddresses();
+
     /** Starts an unpacked WAR. */
     Running deploy(String contextPath, Path webapp) throws Exception;
 

@@ -11,6 +11,7 @@ import org.eclipse.jetty.security.HashLoginService;
 import org.eclipse.jetty.security.SecurityHandler;
 import org.eclipse.jetty.security.UserStore;
 import org.eclipse.jetty.security.authentication.BasicAuthenticator;
+import org.eclipse.jetty.server.ForwardedRequestCustomizer;
 import org.eclipse.jetty.server.HttpConfiguration;
 import org.eclipse.jetty.server.HttpConnectionFactory;
 import org.eclipse.jetty.server.Server;
@@ -21,6 +22,13 @@ import org.eclipse.jetty.util.thread.QueuedThreadPool;
 
 /** Jetty 12. Its two servlet environments have classes of the same names, and no servlet type in common. */
 abstract class JettyContainer implements Container {
+    private final HttpConfiguration http = new HttpConfiguration();
+
+    @Override
+    public void rewriteAddresses() {
+        http.addCustomizer(new ForwardedRequestCustomizer());
+    }
+
     static final class Ee10 extends JettyContainer {
         @Override
         public Running start(String contextPath, ServletContainerInitializer application) throws Exception {
@@ -78,9 +86,8 @@ abstract class JettyContainer implements Container {
         return security;
     }
 
-    static Running run(String contextPath, ContextHandler context) throws Exception {
+    Running run(String contextPath, ContextHandler context) throws Exception {
         context.setContextPath(contextPath.isEmpty() ? "/" : contextPath);
-        HttpConfiguration http = new HttpConfiguration();
         http.setUriCompliance(UriCompliance.UNSAFE);
         http.setRequestHeaderSize(MAX_HEADER_BYTES);
         Server server = new Server(new QueuedThreadPool(THREADS));

@@ -56,6 +56,7 @@ public final class Site implements AfterEachCallback {
     private final Deque<AutoCloseable> resources = new ArrayDeque<>();
     private EnumSet<DispatcherType> dispatchers = EnumSet.allOf(DispatcherType.class);
     private String contextPath = "";
+    private boolean rewriting;
     private int port;
 
     public interface Handler {
@@ -64,6 +65,12 @@ public final class Site implements AfterEachCallback {
 
     public Site at(String path) {
         contextPath = path;
+        return this;
+    }
+
+    /** See {@link Container#rewriteAddresses}. */
+    public Site rewritingAddresses() {
+        rewriting = true;
         return this;
     }
 
@@ -136,7 +143,11 @@ public final class Site implements AfterEachCallback {
                 on(mapping, (request, response) -> response.getWriter().print("served"));
             }
         }
-        return use(Container.underTest().start(contextPath, (classes, context) -> {
+        Container container = Container.underTest();
+        if (rewriting) {
+            container.rewriteAddresses();
+        }
+        return use(container.start(contextPath, (classes, context) -> {
             register(
                     context,
                     "sign-in",

@@ -11,6 +11,7 @@ import org.apache.catalina.connector.Connector;
 import org.apache.catalina.servlets.DefaultServlet;
 import org.apache.catalina.startup.ExpandWar;
 import org.apache.catalina.startup.Tomcat;
+import org.apache.catalina.valves.RemoteIpValve;
 import org.apache.tomcat.util.descriptor.web.ErrorPage;
 import org.apache.tomcat.util.descriptor.web.LoginConfig;
 import org.apache.tomcat.util.modeler.Registry;
@@ -34,6 +35,11 @@ final class TomcatContainer implements Container {
         // Tomcat would keep the first folder in this property, and make it again at every start.
         System.setProperty("catalina.home", base.toString());
         tomcat.setBaseDir(base.toString());
+    }
+
+    @Override
+    public void rewriteAddresses() {
+        tomcat.getEngine().getPipeline().addValve(new RemoteIpValve());
     }
 
     @Override

@@ -2,6 +2,7 @@ package dev.headgate.servlet;
 
 import io.undertow.Handlers;
 import io.undertow.Undertow;
+import io.undertow.UndertowOptions;
 import io.undertow.security.idm.Account;
 import io.undertow.security.idm.Credential;
 import io.undertow.security.idm.IdentityManager;
@@ -21,6 +22,13 @@ import org.xnio.Options;
 
 /** Undertow 2.3. */
 final class UndertowContainer implements Container {
+    private boolean rewriting;
+
+    @Override
+    public void rewriteAddresses() {
+        rewriting = true;
+    }
+
     @Override
     public Running start(String contextPath, ServletContainerInitializer application) throws Exception {
         String prefix = contextPath.isEmpty() ? "/" : contextPath;
@@ -36,12 +44,13 @@ final class UndertowContainer implements Container {
                         application.getClass(), new ImmediateInstanceFactory<>(application), Set.of()));
         DeploymentManager manager = Servlets.newContainer().addDeployment(deployment);
         manager.deploy();
-        HttpHandler handler = manager.start();
+        HttpHandler handler = rewriting ? Handlers.proxyPeerAddress(manager.start()) : manager.start();
         Undertow server = Undertow.builder()
                 .addHttpListener(0, "127.0.0.1")
                 .setIoThreads(1)
                 .setWorkerThreads(THREADS)
                 .setSocketOption(Options.BACKLOG, BACKLOG)
+                .setServerOption(UndertowOptions.MAX_ENTITY_SIZE, -1L)
                 .setHandler(Handlers.path().addPrefixPath(prefix, handler))
                 .build();
         server.start();

@@ -36,7 +36,13 @@ public record IpAddress(long high, long low) {
         if (dot >= 0 && dot < host.lastIndexOf(':')) {
             return isPort(text, colon) ? parse(text.substring(0, colon)) : null;
         }
-        return parse(host);
+        IpAddress whole = parse(host);
+        return whole == null && endsInBarePort(text, colon) ? parseV6(text.substring(0, colon)) : whole;
+    }
+
+    /** Some proxies put a port after IPv6 with no brackets. It shows as a ninth group, or as one of five digits. */
+    private static boolean endsInBarePort(String text, int colon) {
+        return isPort(text, colon) && (!text.contains("::") || text.length() - colon == 6);
     }
 
     /** Reads a bare address. Null if it is none. */

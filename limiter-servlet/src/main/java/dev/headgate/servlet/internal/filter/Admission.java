@@ -239,6 +239,11 @@ final class Admission implements AsyncListener, LimitedResponse {
         }
     }
 
+    @Override
+    public void answered() {
+        end(response.getStatus());
+    }
+
     /** A container may change the status after a failure, even though the client has long had it. */
     private void noteSentStatus() {
         if (sentStatus == UNKNOWN && response.isCommitted()) {

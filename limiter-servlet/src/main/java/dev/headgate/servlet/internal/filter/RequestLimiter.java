@@ -7,6 +7,7 @@ import dev.headgate.internal.annotation.CallScope;
 import dev.headgate.internal.annotation.RequiredCall;
 import dev.headgate.servlet.RateLimitFilter;
 import dev.headgate.servlet.RefusalWriter;
+import dev.headgate.servlet.internal.response.FilterResponses;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.FilterConfig;
 import jakarta.servlet.ServletException;
@@ -57,6 +58,7 @@ public final class RequestLimiter {
                 requests.failureCounts = new FailureCountCheck(config);
                 requests.failureCounts.check(requests.latest);
             }
+            requests.latest.clients().check(config.getServletContext());
             return requests;
         } catch (RuntimeException e) {
             if (given == null) {
@@ -108,6 +110,7 @@ public final class RequestLimiter {
                 try (CallScope.Entry entry = charges.scope().enter()) {
                     admission.passOn(request, response, chain);
                 }
+                FilterResponses.afterChain(request, response, admission);
             }
             threw = false;
         } catch (IOException | ServletException | RuntimeException e) {

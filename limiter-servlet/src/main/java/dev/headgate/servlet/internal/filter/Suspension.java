@@ -110,16 +110,18 @@ final class Suspension implements AsyncListener {
     }
 
     private void refuse(AsyncContext async, Permit refused) {
+        boolean ended = false;
         try {
             if (!over) {
-                responses.writeRefusal(request, response, admission, refused);
+                responses.refuse(request, response, admission, refused);
+                ended = true;
             }
         } catch (IOException e) {
             LOG.debug("A client left before it was refused", e);
         } catch (RuntimeException e) {
             LOG.warn("Could not write the refusal of a request that had waited", e);
         } finally {
-            if (!over) {
+            if (!over && !ended) {
                 async.complete();
             }
         }

@@ -3,14 +3,13 @@ package dev.headgate.servlet.internal.request;
 import dev.headgate.HttpSettings;
 import dev.headgate.internal.http.AddressRange;
 import dev.headgate.internal.http.IpAddress;
+import jakarta.servlet.ServletContext;
 import jakarta.servlet.http.HttpServletRequest;
 import java.util.Collections;
 import java.util.Enumeration;
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Works out who sent a request that may have come through proxies.
@@ -18,19 +17,17 @@ import org.slf4j.LoggerFactory;
  * <p>Each proxy appends its own peer, so an entry can be believed only if everything to its right is trusted. The
  * header is therefore read from the right, quotes included, and reading stops at the client: nothing that the client
  * wrote is ever parsed.
+ *
+ * <p>With trusted proxies, reading starts from the connection's real peer and the header as it came, since a container
+ * or a filter may have put a client's claim in the peer's place. With none, the address is what the request says.
  */
 public final class ClientAddress {
-    private static final Logger LOG = LoggerFactory.getLogger(ClientAddress.class);
-    private static final List<AddressRange> PRIVATE = Stream.of(
-                    "127.0.0.0/8", "10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "::1", "fc00::/7")
-            .map(AddressRange::parse)
-            .toList();
-
     private final List<AddressRange> trustedProxies;
     private final String header;
     private final boolean rfc7239;
     private final int ipv6Prefix;
-    private volatile boolean warned;
+    private final ProxyWarnings warnings;
+    private volatile @Nullable List<AddressRewriter> rewriters;
 
     public ClientAddress(HttpSettings settings) {
         this.trustedProxies =
@@ -38,22 +35,89 @@ public final class ClientAddress {
         this.header = settings.clientIpHeader();
         this.rfc7239 = header.equalsIgnoreCase("Forwarded");
         this.ipv6Prefix = settings.ipv6Prefix();
+        this.warnings = new ProxyWarnings(trustedProxies, header);
+    }
+
+    /** Warns if the settings or the container let a client choose its address. Else the first request does that. */
+    public void check(ServletContext application) {
+        List<AddressRewriter> found = AddressRewriter.of(application);
+        warnings.check(application, found);
+        rewriters = found;
     }
 
     /** The client's address, or null if the peer has none, as on a Unix socket. */
     @Nullable
     IpAddress of(HttpServletRequest request) {
-        String remote = request.getRemoteAddr();
-        IpAddress peer = remote == null ? null : IpAddress.parseEndpoint(remote);
+        if (rewriters == null) {
+            check(request.getServletContext());
+        }
+        IpAddress client = trustedProxies.isEmpty() ? asReported(request) : fromThePeer(request);
+        if (client == null) {
+            warnings.noAddress(request);
+        }
+        return client;
+    }
+
+    private @Nullable IpAddress asReported(HttpServletRequest request) {
+        IpAddress reported = ContainerRequest.parse(request.getRemoteAddr());
+        if (reported != null && Objects.requireNonNull(rewriters).isEmpty()) {
+            ContainerRequest container = new ContainerRequest(request);
+            if (request.getHeader(header) != null || ProxyWarnings.isForwarded(container.unwrapped())) {
+                IpAddress peer = container.peer();
+                if (peer == null || peer.equals(reported)) {
+                    warnings.untrustedPeer(request, reported);
+                } else {
+                    warnings.rewrittenByAStranger(request, peer);
+                }
+            }
+        }
+        return reported;
+    }
+
+    private @Nullable IpAddress fromThePeer(HttpServletRequest request) {
+        ContainerRequest container = new ContainerRequest(request);
+        HttpServletRequest unwrapped = container.unwrapped();
+        IpAddress peer = container.peer();
+        if (peer == null) {
+            peer = ContainerRequest.parse(request.getRemoteAddr());
+        }
         if (peer == null) {
             return null;
         }
         if (!AddressRange.anyContains(trustedProxies, peer)) {
-            warnOfUntrustedProxy(request, peer);
+            warnings.untrustedPeer(unwrapped, peer);
             return peer;
         }
-        Enumeration<String> lines = request.getHeaders(header);
-        return lines == null ? peer : behind(peer, Collections.list(lines));
+        if (isHeaderConsumed()) {
+            // The valve has read the header from the right as far as the address that it reports, and left the rest.
+            IpAddress reached = ContainerRequest.parse(unwrapped.getRemoteAddr());
+            if (reached == null) {
+                warnings.unreadableEntry(request, peer);
+                return peer;
+            }
+            if (!AddressRange.anyContains(trustedProxies, reached)) {
+                return reached;
+            }
+            peer = reached;
+        }
+        // A filter may supply the header. One that has hidden it, or taken an address from it, is passed over.
+        boolean asWrapped = request.getHeader(header) != null
+                && Objects.equals(request.getRemoteAddr(), unwrapped.getRemoteAddr());
+        Enumeration<String> lines = (asWrapped ? request : unwrapped).getHeaders(header);
+        if (lines == null || !lines.hasMoreElements()) {
+            warnings.headerMissing(unwrapped, peer);
+            return peer;
+        }
+        return behind(peer, Collections.list(lines), request);
+    }
+
+    private boolean isHeaderConsumed() {
+        for (AddressRewriter rewriter : Objects.requireNonNull(rewriters)) {
+            if (rewriter.consumes(header)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /** The value of the key source {@code ip}. */
@@ -61,7 +125,7 @@ public final class ClientAddress {
         return client.client(ipv6Prefix);
     }
 
-    private IpAddress behind(IpAddress proxy, List<String> lines) {
+    private IpAddress behind(IpAddress proxy, List<String> lines, HttpServletRequest request) {
         IpAddress hop = proxy;
         for (int i = lines.size() - 1; i >= 0; i--) {
             String line = lines.get(i);
@@ -75,6 +139,7 @@ public final class ClientAddress {
                 }
                 IpAddress sender = IpAddress.parseEndpoint(rfc7239 ? forParameter(entry) : entry);
                 if (sender == null) {
+                    warnings.unreadableEntry(request, hop);
                     return hop;
                 }
                 if (!AddressRange.anyContains(trustedProxies, sender)) {
@@ -82,6 +147,9 @@ public final class ClientAddress {
                 }
                 hop = sender;
             }
+        }
+        if (!hop.equals(proxy)) {
+            warnings.trustedClient(request, hop);
         }
         return hop;
     }
@@ -116,18 +184,5 @@ public final class ClientAddress {
             }
         }
         return -1;
-    }
-
-    private void warnOfUntrustedProxy(HttpServletRequest request, IpAddress peer) {
-        if (!warned
-                && trustedProxies.isEmpty()
-                && request.getHeader(header) != null
-                && AddressRange.anyContains(PRIVATE, peer)) {
-            warned = true;
-            LOG.warn(
-                    "Ignoring the {} header from a private address, because http.trusted-proxies is empty. If that is"
-                            + " your proxy, all of its clients share one counter until you list it there.",
-                    header);
-        }
     }
 }

@@ -10,7 +10,6 @@ import java.nio.charset.StandardCharsets;
 import java.security.Principal;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -82,18 +81,7 @@ public final class RequestCaller implements Caller {
     @Override
     public @Nullable String header(String name) {
         String value = request.getHeader(name);
-        return value != null && name.equalsIgnoreCase("Authorization") ? canonicalCredentials(value) : value;
-    }
-
-    /** HTTP lets the scheme's letter case and the space after it vary, and each variant would be a fresh counter. */
-    private static String canonicalCredentials(String value) {
-        int space = value.indexOf(' ');
-        if (space < 1) {
-            return value;
-        }
-        return value.substring(0, 1).toUpperCase(Locale.ROOT)
-                + value.substring(1, space + 1).toLowerCase(Locale.ROOT)
-                + value.substring(space).strip();
+        return value != null && name.equalsIgnoreCase("Authorization") ? Credentials.canonical(value) : value;
     }
 
     @Override

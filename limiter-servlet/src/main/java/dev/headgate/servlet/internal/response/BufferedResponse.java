@@ -10,7 +10,7 @@ import java.nio.charset.Charset;
 import org.jspecify.annotations.Nullable;
 
 /** A response that takes a status and headers as usual, but keeps its body back for someone else to send. */
-public final class BufferedResponse extends HttpServletResponseWrapper {
+public class BufferedResponse extends HttpServletResponseWrapper {
     private final ByteArrayOutputStream body = new ByteArrayOutputStream();
     private @Nullable PrintWriter writer;
 

@@ -20,6 +20,9 @@ public final class FilterResponses {
     private static final int TOO_MANY_REQUESTS = 429;
     private static final int MAX_CAUSES = 32;
 
+    /** Marks a request whose refusal a framework is to send. */
+    private static final String LEFT_OPEN = FilterResponses.class.getName() + ".leftOpen";
+
     /** The headers that describe a body, and so go with the one that is thrown away. */
     private static final Set<String> OF_THE_BODY = Set.of(
             "content-type",
@@ -43,15 +46,16 @@ public final class FilterResponses {
         this.refusals = custom == null ? problems : custom;
     }
 
+    /** Answers, and sees to the end of the request, async or not. */
     public void refuse(
             HttpServletRequest request, HttpServletResponse response, LimitedResponse limited, Permit refused)
             throws IOException {
-        writeRefusal(request, response, limited, refused);
-        complete(request);
+        HttpServletResponse target = measuring(request, response);
+        writeRefusal(request, target, limited, refused);
+        end(request, target, limited);
     }
 
-    /** Leaves an async response open. */
-    public void writeRefusal(
+    private void writeRefusal(
             HttpServletRequest request, HttpServletResponse response, LimitedResponse limited, Permit refused)
             throws IOException {
         boolean exceeded = refused.limits().stream().anyMatch(Usage::exceeded);
@@ -64,15 +68,38 @@ public final class FilterResponses {
     public boolean answer(
             Exception thrown, HttpServletRequest request, HttpServletResponse response, LimitedResponse limited)
             throws IOException {
-        boolean ours = writeFor(thrown, request, response, limited);
+        HttpServletResponse target = measuring(request, response);
+        boolean ours = write(thrown, request, target, limited);
         if (ours) {
-            complete(request);
+            end(request, target, limited);
         }
         return ours;
     }
 
-    /** As {@link #answer}, but leaves an async response open. */
+    /** As {@link #answer}, but leaves the response open for a framework to send. */
     public boolean writeFor(
+            Exception thrown, HttpServletRequest request, HttpServletResponse response, LimitedResponse limited)
+            throws IOException {
+        boolean ours = write(thrown, request, response, limited);
+        if (ours) {
+            request.setAttribute(LEFT_OPEN, true);
+        }
+        return ours;
+    }
+
+    /** Sees to the end of a request whose refusal a framework has sent from {@link #writeFor}, if this is one. */
+    public static void afterChain(HttpServletRequest request, HttpServletResponse response, LimitedResponse limited)
+            throws IOException {
+        if (request.getAttribute(LEFT_OPEN) != null && !request.isAsyncStarted()) {
+            request.removeAttribute(LEFT_OPEN);
+            CorsWarning.check(request, response);
+            if (response.isCommitted() || response.containsHeader("Content-Length")) {
+                discardRequestBody(request, response, limited);
+            }
+        }
+    }
+
+    private boolean write(
             Exception thrown, HttpServletRequest request, HttpServletResponse response, LimitedResponse limited)
             throws IOException {
         Throwable cause = thrown;
@@ -118,10 +145,29 @@ public final class FilterResponses {
         });
     }
 
-    /** A handler that went async before it was refused will never complete the response. */
-    private static void complete(HttpServletRequest request) {
-        if (request.isAsyncStarted()) {
+    /** A refusal that is sent while the request stays open needs a length, or its client cannot tell that it is whole. */
+    private static HttpServletResponse measuring(HttpServletRequest request, HttpServletResponse response) {
+        return BodyDiscards.concern(request) ? new MeasuredResponse(response) : response;
+    }
+
+    private static void end(HttpServletRequest request, HttpServletResponse target, LimitedResponse limited)
+            throws IOException {
+        CorsWarning.check(request, target);
+        boolean discarding = target instanceof MeasuredResponse measured
+                && measured.send()
+                && discardRequestBody(request, measured.original(), limited);
+        // A handler that went async before it was refused will never complete the response.
+        if (!discarding && request.isAsyncStarted()) {
             request.getAsyncContext().complete();
         }
+    }
+
+    private static boolean discardRequestBody(
+            HttpServletRequest request, HttpServletResponse response, LimitedResponse limited) throws IOException {
+        if (!BodyDiscards.concern(request)) {
+            return false;
+        }
+        limited.answered();
+        return BodyDiscards.of(request.getServletContext()).begin(request, response);
     }
 }

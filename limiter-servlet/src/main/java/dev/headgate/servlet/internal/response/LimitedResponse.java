@@ -10,4 +10,7 @@ public interface LimitedResponse {
 
     /** Makes a decision part of what the headers say. */
     void show(Permit decision, HttpServletResponse target);
+
+    /** Ends the request's permits with the response's status, though the request itself may stay open. */
+    void answered();
 }

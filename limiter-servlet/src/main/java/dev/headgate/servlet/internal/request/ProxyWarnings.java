@@ -1,0 +1,144 @@
+package dev.headgate.servlet.internal.request;
+
+import dev.headgate.internal.http.AddressRange;
+import dev.headgate.internal.http.IpAddress;
+import jakarta.servlet.ServletContext;
+import jakarta.servlet.http.HttpServletRequest;
+import java.util.List;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Says, once each, where clients can choose their address or share a proxy's. Nothing that a client wrote is logged,
+ * except as a parsed address.
+ */
+final class ProxyWarnings {
+    private static final Logger LOG = LoggerFactory.getLogger(ClientAddress.class);
+    private static final List<String> USUAL_HEADERS = List.of("X-Forwarded-For", "Forwarded", "X-Real-IP");
+    private static final List<AddressRange> PRIVATE = Stream.of(
+                    "127.0.0.0/8", "10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "100.64.0.0/10", "::1", "fc00::/7")
+            .map(AddressRange::parse)
+            .toList();
+
+    private static final String IN_SPRING_BOOT = " Spring Boot adds it under server.forward-headers-strategy, and by"
+            + " itself on Kubernetes and other clouds, unless that is \"none\".";
+
+    private final List<AddressRange> trustedProxies;
+    private final String header;
+
+    ProxyWarnings(List<AddressRange> trustedProxies, String header) {
+        this.trustedProxies = trustedProxies;
+        this.header = header;
+    }
+
+    /** What can be told from the settings and the container alone. */
+    void check(ServletContext application, List<AddressRewriter> rewriters) {
+        for (AddressRewriter rewriter : rewriters) {
+            boolean consumes = rewriter.consumes(header);
+            if (rewriter.believes() == null
+                    || !(trustedProxies.isEmpty() || consumes)
+                    || !Notices.isFirst(application, rewriter.name())) {
+                continue;
+            }
+            LOG.warn(
+                    "A client can choose its own address, and so its counter: {} believes {}. {}{}",
+                    rewriter.name(),
+                    rewriter.believes(),
+                    consumes
+                            ? "Set its internalProxies (server.tomcat.remoteip.internal-proxies) to your proxies alone,"
+                                    + " or remove it and list them in http.trusted-proxies."
+                            : "List your proxies in http.trusted-proxies, and the rate limit filter goes by the"
+                                    + " connection's real peer.",
+                    IN_SPRING_BOOT);
+        }
+        for (AddressRange range : trustedProxies) {
+            if (range.toString().endsWith("/0") && Notices.isFirst(application, "trusts-all")) {
+                LOG.warn(
+                        "A client can choose its own address, and so its counter: http.trusted-proxies has {}, which"
+                                + " makes a proxy of everyone. List your proxies alone.",
+                        range);
+            }
+        }
+        if (!trustedProxies.isEmpty() && Notices.isFirst(application, "header " + header)) {
+            LOG.info(
+                    "Clients' addresses come from the {} header. Your outermost proxy must overwrite it or append to it:"
+                            + " if that passes it on as it came, a client can choose its own address.",
+                    header);
+        }
+    }
+
+    /** Whether there is a header from which something may have taken the address. */
+    static boolean isForwarded(HttpServletRequest request) {
+        for (String name : USUAL_HEADERS) {
+            if (request.getHeader(name) != null) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    void rewrittenByAStranger(HttpServletRequest request, IpAddress peer) {
+        if (Notices.isFirst(request.getServletContext(), "rewritten")) {
+            LOG.warn(
+                    "A client may be able to choose its own address, and so its counter: the container or a filter has"
+                            + " replaced that of the peer {}, and some, such as Undertow's ProxyPeerAddressHandler and"
+                            + " ForwardedHandler, believe any peer. List your proxies in http.trusted-proxies, and the"
+                            + " rate limit filter goes by the connection's real peer.",
+                    peer);
+        }
+    }
+
+    void untrustedPeer(HttpServletRequest request, IpAddress peer) {
+        if (AddressRange.anyContains(PRIVATE, peer)
+                && request.getHeader(header) != null
+                && Notices.isFirst(request.getServletContext(), "untrusted")) {
+            LOG.warn(
+                    "Ignoring the {} header from the private address {}, because http.trusted-proxies {}. If that is"
+                            + " your proxy, all of its clients share one counter until you list it there.",
+                    header,
+                    peer,
+                    trustedProxies.isEmpty() ? "is empty" : "does not have it");
+        }
+    }
+
+    /** A proxy's own requests, such as health checks, have no forwarding header at all. */
+    void headerMissing(HttpServletRequest request, IpAddress proxy) {
+        for (String other : USUAL_HEADERS) {
+            if (request.getHeader(other) != null && Notices.isFirst(request.getServletContext(), "other-header")) {
+                LOG.warn(
+                        "The trusted proxy {} sent {} but no {} header, so its clients share one counter. Set"
+                                + " http.client-ip-header to the header that it writes.",
+                        proxy,
+                        other,
+                        header);
+            }
+        }
+    }
+
+    void unreadableEntry(HttpServletRequest request, IpAddress proxy) {
+        if (Notices.isFirst(request.getServletContext(), "unreadable")) {
+            LOG.warn(
+                    "The {} header from the trusted proxy {} has an entry that is no IP address. Such clients share the"
+                            + " proxy's counter until it writes their addresses.",
+                    header,
+                    proxy);
+        }
+    }
+
+    void trustedClient(HttpServletRequest request, IpAddress client) {
+        if (Notices.isFirst(request.getServletContext(), "trusted-client")) {
+            LOG.warn(
+                    "The client {} is itself in http.trusted-proxies, so it can claim any address. Unless it is a proxy,"
+                            + " narrow that list to your proxies alone.",
+                    client);
+        }
+    }
+
+    void noAddress(HttpServletRequest request) {
+        if (Notices.isFirst(request.getServletContext(), "no-address")) {
+            LOG.warn("A request has no IP address, as on a Unix socket, and all such requests share one counter. Have the"
+                    + " container set the address from your proxy's header, or use a key such as header:X-Real-IP.");
+        }
+    }
+}
