@@ -7,6 +7,7 @@ import dev.headgate.RateLimitExceededException;
 import dev.headgate.RateLimited;
 import dev.headgate.testing.LogCapture;
 import jakarta.ws.rs.GET;
+import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.PathParam;
 import jakarta.ws.rs.container.AsyncResponse;
@@ -16,6 +17,8 @@ import jakarta.ws.rs.container.ContainerResponseFilter;
 import jakarta.ws.rs.container.Suspended;
 import jakarta.ws.rs.core.Response;
 import jakarta.ws.rs.ext.ExceptionMapper;
+import java.io.InputStream;
+import java.net.Socket;
 import java.util.List;
 import java.util.Set;
 import org.glassfish.jersey.server.ResourceConfig;
@@ -46,6 +49,11 @@ class JerseyTest {
         public String list() {
             return "orders";
         }
+
+        @POST
+        @Path("orders")
+        @RateLimited(policy = "orders")
+        public void upload(InputStream body) {}
 
         @GET
         @Path("later")
@@ -131,6 +139,13 @@ class JerseyTest {
                     .singleElement()
                     .asString()
                     .contains("UnwovenResource");
+    void anUploadThatAResourceMethodRefusesGetsItsAnswer() throws Exception {
+        jersey().start(RULES).send("/api/orders");
+
+        byte[] body = new byte[16 << 20];
+        try (Socket socket = site.open("POST /api/orders", "Content-Length: " + body.length)) {
+            socket.getOutputStream().write(body);
+            assertThat(Reply.read(socket).json()).containsEntry("status", 429L);
         }
     }
 

@@ -57,6 +57,9 @@ public final class ContainerRequest {
 
     /** What is left of the body, even if the application has taken the reader. Null if it is out of reach. */
     public @Nullable ServletInputStream body() throws IOException {
+        if (isFrom("org.apache.catalina.")) {
+            reopenTomcatsInput();
+        }
         try {
             return request.getInputStream();
         } catch (IllegalStateException readerTaken) {
@@ -71,9 +74,22 @@ public final class ContainerRequest {
         if (isFrom("io.undertow.")) {
             return Members.read(request, "servletInputStream");
         }
-        boolean released =
-                isFrom("org.apache.catalina.") && Members.write(Members.read(request, "request"), "usingReader", false);
+        Object inner = isFrom("org.apache.catalina.") ? Members.read(request, "request") : null;
+        Object buffer = Members.read(inner, "inputBuffer");
+        // While it counts decoded characters, the buffer is always ready and never finished.
+        Object bytes = Members.read(buffer, "BYTE_STATE");
+        boolean released = bytes != null && Members.write(buffer, "state", bytes) && Members.write(inner, "usingReader", false);
         return released ? request.getInputStream() : null;
+    }
+
+    /**
+     * Tomcat 11 closes a response that has reached its length, and the input with it. Only AJP has a need for that: it
+     * has by then told the proxy that the exchange is over.
+     */
+    private void reopenTomcatsInput() {
+        if (request.getServletConnection().getProtocol().startsWith("http")) {
+            Members.write(Members.read(Members.read(request, "request"), "inputBuffer"), "closed", false);
+        }
     }
 
     private boolean isFrom(String packagePrefix) {

@@ -63,4 +63,19 @@ public class BufferedResponse extends HttpServletResponseWrapper {
 
     @Override
     public void flushBuffer() {}
+
+    @Override
+    public void resetBuffer() {
+        if (writer != null) {
+            writer.flush();
+        }
+        body.reset();
+    }
+
+    @Override
+    public void reset() {
+        super.reset();
+        resetBuffer();
+        writer = null;
+    }
 }

@@ -24,6 +24,9 @@ final class Discard implements ReadListener {
     private static final Logger LOG = LoggerFactory.getLogger(Discard.class);
     private static final int BUFFER_BYTES = 8192;
 
+    /** A chunk's header alone makes an empty read. A stream that is always ready and empty must not hold the thread. */
+    private static final int MAX_EMPTY_READS = 1_000;
+
     /** A client that has not been asked for its body will most likely send none. */
     private static final long UNASKED_NANOS = TimeUnit.SECONDS.toNanos(1);
 
@@ -85,9 +88,11 @@ final class Discard implements ReadListener {
     @Override
     public void onDataAvailable() {
         try {
+            int emptyReads = 0;
             while (!over.get() && body.isReady()) {
                 int count = body.read(buffer);
-                if (count < 0 || dropped.addAndGet(count) > bounds.bytes()) {
+                emptyReads = count == 0 ? emptyReads + 1 : 0;
+                if (count < 0 || emptyReads > MAX_EMPTY_READS || dropped.addAndGet(count) > bounds.bytes()) {
                     end();
                 }
             }

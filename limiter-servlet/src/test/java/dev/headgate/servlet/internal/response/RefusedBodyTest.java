@@ -11,6 +11,7 @@ import dev.headgate.servlet.RateLimitFilter;
 import dev.headgate.servlet.Reply;
 import dev.headgate.servlet.Site;
 import dev.headgate.testing.LogCapture;
+import dev.headgate.testing.RedisServer;
 import jakarta.servlet.Filter;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.FilterConfig;
@@ -133,17 +134,67 @@ class RefusedBodyTest {
 
         Socket socket = post("/api", "Content-Length: " + LARGE);
         send(socket, LARGE);
-        assertThat(reply(socket).json()).containsEntry("status", 429L);
-        write(socket, "POST /api HTTP/1.1\r\nHost: localhost\r\nTransfer-Encoding: chunked\r\n\r\n");
+        Reply refused = reply(socket);
+        assertThat(refused.json()).containsEntry("status", 429L);
+        if (Container.name().startsWith("tomcat")) {
+            assertThat(refused.header("Connection")).as("past its maxSwallowSize").isEqualTo("close");
+            socket = post("/api", "Transfer-Encoding: chunked");
+        } else {
+            write(socket, "POST /api HTTP/1.1\r\nHost: localhost\r\nTransfer-Encoding: chunked\r\n\r\n");
+        }
         write(socket, Integer.toHexString(LARGE) + "\r\n");
         send(socket, LARGE);
         write(socket, "\r\n0\r\n\r\n");
-        assertThat(reply(socket).status()).as("chunked, on the same connection").isEqualTo(429);
+        assertThat(reply(socket).status()).as("chunked").isEqualTo(429);
 
         assertThat(upload("/cost?n=x").status()).isEqualTo(400);
         try (Socket closing = site.open("POST /api", "Content-Length: " + LARGE)) {
             send(closing, LARGE);
             assertThat(Reply.read(closing).status()).as("with Connection: close").isEqualTo(429);
+        }
+    }
+
+    @Test
+    void smallBodiesLeaveTheConnectionInUse() throws Exception {
+        start();
+
+        Socket socket = post("/api", "Content-Length: 2");
+        for (int i = 0; i < 50; i++) {
+            write(socket, "{}");
+            assertThat(reply(socket).status()).isEqualTo(429);
+            write(socket, "POST /api HTTP/1.1\r\nHost: localhost\r\nContent-Length: 2\r\n\r\n");
+        }
+        write(socket, "{}");
+        awaitDiscarding(0);
+    }
+
+    @Test
+    void anUploadGetsThe503OfAnOutage() throws Exception {
+        RedisServer redis = site.closeLater(RedisServer.start());
+        site.start("redis: { url: '" + redis.url() + "' }\n"
+                + "policies: { api: { match: /api, limit: { allow: 5/h, exact: true }, on-outage: deny } }");
+        redis.kill();
+
+        assertThat(upload("/api").status()).isEqualTo(503);
+    }
+
+    @Test
+    void aForwardsRefusalReachesAnUploadToo() throws Exception {
+        site.on("/old", (request, response) -> request.getRequestDispatcher("/api").forward(request, response));
+        start();
+
+        assertThat(upload("/old").status()).isEqualTo(429);
+        awaitDiscarding(0);
+    }
+
+    @Test
+    void aWriterMayStillLeaveTheBodyToTheContainer() throws Exception {
+        site.filter(new RateLimitFilter(site.limiter(RULES), (request, response, refused) -> response.sendError(429)));
+        start(new Discard.Bounds(LARGE, LONG, LONG));
+
+        try (Socket socket = site.open("POST /api", "Content-Length: 2")) {
+            write(socket, "{}");
+            assertThat(Reply.read(socket)).returns(429, Reply::status).returns("served", Reply::body);
         }
     }
 
@@ -237,7 +288,7 @@ class RefusedBodyTest {
     }
 
     @Test
-    void aBodyIsDroppedOnlyUpToASizeAndWhileItKeepsComing() throws Exception {
+    void aBodyIsDroppedOnlyUpToASize() throws Exception {
         site.filter(new RateLimitFilter(site.limiter(RULES)));
         start(new Discard.Bounds(1000, LONG, LONG));
 
