@@ -111,7 +111,9 @@ class ForwardedHeadersTest {
     }
 
     private List<Integer> statuses(String... forwardedFor) {
-        return Stream.of(forwardedFor).map(value -> status("X-Forwarded-For", value)).toList();
+        return Stream.of(forwardedFor)
+                .map(value -> status("X-Forwarded-For", value))
+                .toList();
     }
 
     private List<String> warnings() {
@@ -121,7 +123,11 @@ class ForwardedHeadersTest {
     }
 
     @ParameterizedTest
-    @CsvSource({KUBERNETES + ", RemoteIpValve", FRAMEWORK + ", ForwardedHeaderFilter", TOMCATS_FILTER + ", RemoteIpFilter"})
+    @CsvSource({
+        KUBERNETES + ", RemoteIpValve",
+        FRAMEWORK + ", ForwardedHeaderFilter",
+        TOMCATS_FILTER + ", RemoteIpFilter"
+    })
     void startUpWarnsWhereAClientCanChooseItsAddress(String strategy, String culprit) {
         start(strategy);
 
@@ -142,7 +148,8 @@ class ForwardedHeadersTest {
     void aValveThatKnowsItsProxiesNeedsNoWarning() {
         start(NATIVE, "--server.tomcat.remoteip.internal-proxies=127\\.0\\.0\\.1");
 
-        assertThat(statuses("192.0.2.1, 10.0.0.7", "192.0.2.2, 10.0.0.7", "10.0.0.8")).containsExactly(200, 429, 200);
+        assertThat(statuses("192.0.2.1, 10.0.0.7", "192.0.2.2, 10.0.0.7", "10.0.0.8"))
+                .containsExactly(200, 429, 200);
         assertThat(warnings()).isEmpty();
     }
 
@@ -162,11 +169,13 @@ class ForwardedHeadersTest {
 
         assertThat(statuses("198.51.100.1, 192.0.2.1", "198.51.100.2, 192.0.2.1", "198.51.100.1, 192.0.2.2"))
                 .containsExactly(200, 429, 200);
-        assertThat(status("Forwarded", "for=198.51.100.3", "X-Forwarded-For", "192.0.2.1")).isEqualTo(429);
+        assertThat(status("Forwarded", "for=198.51.100.3", "X-Forwarded-For", "192.0.2.1"))
+                .isEqualTo(429);
         if (strategy.equals(NATIVE)) {
             assertThat(warnings()).singleElement().asString().contains("internal-proxies");
         } else {
-            assertThat(statuses("198.51.100.4, 10.0.0.7", "198.51.100.5, 10.0.0.7")).containsExactly(200, 429);
+            assertThat(statuses("198.51.100.4, 10.0.0.7", "198.51.100.5, 10.0.0.7"))
+                    .containsExactly(200, 429);
             assertThat(warnings()).isEmpty();
         }
     }

@@ -20,7 +20,8 @@ record AddressRewriter(
         String name, @Nullable String believes, @Nullable String consumedHeader) {
     private static final String ANY_PEER = "the leftmost entry of a forwarding header from any peer";
     private static final String ANY_PRIVATE = "a forwarding header from every private address";
-    private static final List<String> ONE_OF_EACH_PRIVATE_RANGE = List.of("10.201.202.203", "172.29.202.203", "192.168.202.203");
+    private static final List<String> ONE_OF_EACH_PRIVATE_RANGE =
+            List.of("10.201.202.203", "172.29.202.203", "192.168.202.203");
 
     /** Those that can be seen without a request. Undertow's handlers cannot. */
     static List<AddressRewriter> of(ServletContext application) {

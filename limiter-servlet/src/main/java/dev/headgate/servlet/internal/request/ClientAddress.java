@@ -98,11 +98,15 @@ public final class ClientAddress {
             if (!AddressRange.anyContains(trustedProxies, reached)) {
                 return reached;
             }
+            if (!reached.equals(peer) && unwrapped.getHeader(header) == null) {
+                warnings.trustedClient(request, reached);
+                return reached;
+            }
             peer = reached;
         }
         // A filter may supply the header. One that has hidden it, or taken an address from it, is passed over.
-        boolean asWrapped = request.getHeader(header) != null
-                && Objects.equals(request.getRemoteAddr(), unwrapped.getRemoteAddr());
+        boolean asWrapped =
+                request.getHeader(header) != null && Objects.equals(request.getRemoteAddr(), unwrapped.getRemoteAddr());
         Enumeration<String> lines = (asWrapped ? request : unwrapped).getHeaders(header);
         if (lines == null || !lines.hasMoreElements()) {
             warnings.headerMissing(unwrapped, peer);

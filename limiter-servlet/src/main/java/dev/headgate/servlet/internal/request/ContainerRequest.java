@@ -78,7 +78,8 @@ public final class ContainerRequest {
         Object buffer = Members.read(inner, "inputBuffer");
         // While it counts decoded characters, the buffer is always ready and never finished.
         Object bytes = Members.read(buffer, "BYTE_STATE");
-        boolean released = bytes != null && Members.write(buffer, "state", bytes) && Members.write(inner, "usingReader", false);
+        boolean released =
+                bytes != null && Members.write(buffer, "state", bytes) && Members.write(inner, "usingReader", false);
         return released ? request.getInputStream() : null;
     }
 

@@ -111,7 +111,8 @@ final class Members {
     }
 
     private static Stream<Class<?>> supertypes(Class<?> type) {
-        Stream<Class<?>> direct = Stream.concat(Stream.ofNullable(type.getSuperclass()), Stream.of(type.getInterfaces()));
+        Stream<Class<?>> direct =
+                Stream.concat(Stream.ofNullable(type.getSuperclass()), Stream.of(type.getInterfaces()));
         return Stream.concat(Stream.of(type), direct.flatMap(Members::supertypes));
     }
 }

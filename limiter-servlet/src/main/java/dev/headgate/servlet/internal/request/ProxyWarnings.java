@@ -137,8 +137,9 @@ final class ProxyWarnings {
 
     void noAddress(HttpServletRequest request) {
         if (Notices.isFirst(request.getServletContext(), "no-address")) {
-            LOG.warn("A request has no IP address, as on a Unix socket, and all such requests share one counter. Have the"
-                    + " container set the address from your proxy's header, or use a key such as header:X-Real-IP.");
+            LOG.warn(
+                    "A request has no IP address, as on a Unix socket, and all such requests share one counter. Have the"
+                            + " container set the address from your proxy's header, or use a key such as header:X-Real-IP.");
         }
     }
 }

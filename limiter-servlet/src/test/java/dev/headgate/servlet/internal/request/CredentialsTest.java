@@ -21,7 +21,8 @@ class CredentialsTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"Basic YW5uOmtleQ==", "Basic /zr+", "Basic key-1", "Basic", "Basic =", "Bearer YW5uOmtleR", ""})
+    @ValueSource(
+            strings = {"Basic YW5uOmtleQ==", "Basic /zr+", "Basic key-1", "Basic", "Basic =", "Bearer YW5uOmtleR", ""})
     void theUsualSpellingAndWhatIsNoUserAndPasswordKeepTheirCounters(String value) {
         assertThat(Credentials.canonical(value)).isEqualTo(value);
     }

@@ -66,7 +66,9 @@ class KeyTest {
 
         assertThat(site.status("/api/1", "Authorization: Basic YW5uOmtleQ==")).isEqualTo(200);
         for (String spelling : List.of("Basic YW5uOmtleQ", "basic  YW5uOmtleR==", "BasicXYW5uOmtleQ==")) {
-            assertThat(site.status("/api/1", "Authorization: " + spelling)).as(spelling).isEqualTo(429);
+            assertThat(site.status("/api/1", "Authorization: " + spelling))
+                    .as(spelling)
+                    .isEqualTo(429);
         }
         assertThat(site.status("/api/1", "Authorization: Basic YW5uOmtleg==")).isEqualTo(200);
     }

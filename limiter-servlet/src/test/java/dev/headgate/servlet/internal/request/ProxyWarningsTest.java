@@ -70,10 +70,13 @@ class ProxyWarningsTest {
 
         assertThat(site.status("/")).isEqualTo(200);
         assertThat(site.status("/", "X-Forwarded-For: 192.0.2.1")).isEqualTo(200);
-        assertThat(site.status("/", "X-Forwarded-For: 2001:db8:1:1:a:b:c:d:51108")).isEqualTo(200);
+        assertThat(site.status("/", "X-Forwarded-For: 2001:db8:1:1:a:b:c:d:51108"))
+                .isEqualTo(200);
         assertThat(site.status("/", "X-Forwarded-For: 2001:db8:1:1::9")).isEqualTo(429);
         assertThat(warnings()).isEmpty();
-        assertThat(log.lines()).filteredOn(line -> line.contains("outermost proxy must overwrite")).hasSize(1);
+        assertThat(log.lines())
+                .filteredOn(line -> line.contains("outermost proxy must overwrite"))
+                .hasSize(1);
     }
 
     @Test

@@ -28,7 +28,9 @@ class RewrittenAddressTest {
 
     private void start(String http) throws Exception {
         var limiter = site.limiter("http: { " + http + " }\npolicies: { api: { match: /**, key: ip, limit: 1/h } }");
-        site.filter(new RateLimitFilter(limiter)).filter(new RateLimitFilter(limiter)).start();
+        site.filter(new RateLimitFilter(limiter))
+                .filter(new RateLimitFilter(limiter))
+                .start();
     }
 
     private List<Integer> statuses(String... forwardedFor) {
@@ -50,7 +52,11 @@ class RewrittenAddressTest {
 
         assertThat(warnings()).as("at start-up").hasSize(container.equals("undertow") ? 0 : 1);
         assertThat(statuses("192.0.2.1", "192.0.2.2", "192.0.2.2")).containsExactly(200, 200, 429);
-        assertThat(warnings()).singleElement().asString().containsIgnoringCase(container).contains("trusted-proxies");
+        assertThat(warnings())
+                .singleElement()
+                .asString()
+                .containsIgnoringCase(container)
+                .contains("trusted-proxies");
     }
 
     @Test
@@ -80,9 +86,12 @@ class RewrittenAddressTest {
     void anotherHeaderIsReadFromTheRealPeer() throws Exception {
         start("trusted-proxies: 127.0.0.1, client-ip-header: X-Real-IP");
 
-        assertThat(site.status("/", "X-Real-IP: 192.0.2.1", "X-Forwarded-For: 198.51.100.1")).isEqualTo(200);
-        assertThat(site.status("/", "X-Real-IP: 192.0.2.1", "X-Forwarded-For: 198.51.100.2")).isEqualTo(429);
-        assertThat(site.status("/", "X-Real-IP: 192.0.2.2", "X-Forwarded-For: 198.51.100.2")).isEqualTo(200);
+        assertThat(site.status("/", "X-Real-IP: 192.0.2.1", "X-Forwarded-For: 198.51.100.1"))
+                .isEqualTo(200);
+        assertThat(site.status("/", "X-Real-IP: 192.0.2.1", "X-Forwarded-For: 198.51.100.2"))
+                .isEqualTo(429);
+        assertThat(site.status("/", "X-Real-IP: 192.0.2.2", "X-Forwarded-For: 198.51.100.2"))
+                .isEqualTo(200);
         assertThat(warnings()).isEmpty();
     }
 }

@@ -38,8 +38,13 @@ class CorsWarningTest {
         startWithoutCors();
 
         try (LogCapture log = new LogCapture()) {
-            assertThat(site.statuses(2, "/", ORIGIN, header, "Sec-Fetch-Mode: cors")).containsOnly(429);
-            assertThat(log.lines()).singleElement().asString().startsWith("WARN").contains("CorsFilter");
+            assertThat(site.statuses(2, "/", ORIGIN, header, "Sec-Fetch-Mode: cors"))
+                    .containsOnly(429);
+            assertThat(log.lines())
+                    .singleElement()
+                    .asString()
+                    .startsWith("WARN")
+                    .contains("CorsFilter");
         }
     }
 
@@ -51,9 +56,12 @@ class CorsWarningTest {
             assertThat(site.status("/")).isEqualTo(429);
             assertThat(site.status("/allowed", ORIGIN)).isEqualTo(429);
             assertThat(site.status("/", "Origin: http://localhost")).isEqualTo(429);
-            assertThat(site.status("/", ORIGIN, "X-Forwarded-Host: app.example")).isEqualTo(429);
-            assertThat(site.status("/", ORIGIN, "Sec-Fetch-Site: same-origin", "Sec-Fetch-Mode: cors")).isEqualTo(429);
-            assertThat(site.status("/", ORIGIN, "Sec-Fetch-Site: cross-site", "Sec-Fetch-Mode: navigate")).isEqualTo(429);
+            assertThat(site.status("/", ORIGIN, "X-Forwarded-Host: app.example"))
+                    .isEqualTo(429);
+            assertThat(site.status("/", ORIGIN, "Sec-Fetch-Site: same-origin", "Sec-Fetch-Mode: cors"))
+                    .isEqualTo(429);
+            assertThat(site.status("/", ORIGIN, "Sec-Fetch-Site: cross-site", "Sec-Fetch-Mode: navigate"))
+                    .isEqualTo(429);
             assertThat(log.lines()).isEmpty();
         }
     }

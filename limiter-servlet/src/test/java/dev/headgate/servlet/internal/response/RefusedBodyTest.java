@@ -63,26 +63,25 @@ class RefusedBodyTest {
     /** Starts the site with these bounds in place of the usual ones, and uses up {@code /api}. */
     private void start(Discard.Bounds bounds) throws Exception {
         discards = new BodyDiscards(bounds, AT_ONCE);
-        site.filter(
-                        new Filter() {
-                            @Override
-                            public void init(FilterConfig config) {
-                                config.getServletContext().setAttribute(BodyDiscards.ATTRIBUTE, discards);
-                            }
+        site.filter(new Filter() {
+                    @Override
+                    public void init(FilterConfig config) {
+                        config.getServletContext().setAttribute(BodyDiscards.ATTRIBUTE, discards);
+                    }
 
-                            @Override
-                            public void doFilter(ServletRequest request, ServletResponse response, FilterChain chain)
-                                    throws IOException, ServletException {
-                                chain.doFilter(request, response);
-                            }
-                        })
+                    @Override
+                    public void doFilter(ServletRequest request, ServletResponse response, FilterChain chain)
+                            throws IOException, ServletException {
+                        chain.doFilter(request, response);
+                    }
+                })
                 .start();
         assertThat(site.status("/api")).isEqualTo(200);
     }
 
     private Socket post(String path, String... headers) throws IOException {
-        Socket socket = site.closeLater(
-                new Socket(InetAddress.getLoopbackAddress(), URI.create(site.url("/")).getPort()));
+        Socket socket = site.closeLater(new Socket(
+                InetAddress.getLoopbackAddress(), URI.create(site.url("/")).getPort()));
         socket.setSoTimeout(20_000);
         write(socket, "POST " + path + " HTTP/1.1\r\nHost: localhost\r\n" + String.join("\r\n", headers) + "\r\n\r\n");
         return socket;
@@ -137,7 +136,9 @@ class RefusedBodyTest {
         Reply refused = reply(socket);
         assertThat(refused.json()).containsEntry("status", 429L);
         if (Container.name().startsWith("tomcat")) {
-            assertThat(refused.header("Connection")).as("past its maxSwallowSize").isEqualTo("close");
+            assertThat(refused.header("Connection"))
+                    .as("past its maxSwallowSize")
+                    .isEqualTo("close");
             socket = post("/api", "Transfer-Encoding: chunked");
         } else {
             write(socket, "POST /api HTTP/1.1\r\nHost: localhost\r\nTransfer-Encoding: chunked\r\n\r\n");
@@ -150,7 +151,9 @@ class RefusedBodyTest {
         assertThat(upload("/cost?n=x").status()).isEqualTo(400);
         try (Socket closing = site.open("POST /api", "Content-Length: " + LARGE)) {
             send(closing, LARGE);
-            assertThat(Reply.read(closing).status()).as("with Connection: close").isEqualTo(429);
+            assertThat(Reply.read(closing).status())
+                    .as("with Connection: close")
+                    .isEqualTo(429);
         }
     }
 
@@ -180,7 +183,9 @@ class RefusedBodyTest {
 
     @Test
     void aForwardsRefusalReachesAnUploadToo() throws Exception {
-        site.on("/old", (request, response) -> request.getRequestDispatcher("/api").forward(request, response));
+        site.on(
+                "/old",
+                (request, response) -> request.getRequestDispatcher("/api").forward(request, response));
         start();
 
         assertThat(upload("/old").status()).isEqualTo(429);
@@ -224,8 +229,9 @@ class RefusedBodyTest {
     void aMethodsRefusalFreesTheSlotAndDropsWhatIsLeftOfTheBody() throws Exception {
         Limiter limiter = site.limiter(RULES);
         limiter.tryAcquire("method", "all");
-        site.filter(new RateLimitFilter(limiter, (request, response, refused) -> response.getWriter()
-                        .print("our own")))
+        site.filter(new RateLimitFilter(
+                        limiter,
+                        (request, response, refused) -> response.getWriter().print("our own")))
                 .on("/late/*", (request, response) -> {
                     switch (request.getPathInfo()) {
                         case "/stream" -> request.getInputStream().readNBytes(100);
@@ -253,12 +259,11 @@ class RefusedBodyTest {
     @Test
     void aRequestThatWaitedInVainHasItsBodyDropped() throws Exception {
         Limiter limiter = site.limiter(RULES);
-        site.filter(new RateLimitFilter(limiter), Map.of("suspend", "always"))
-                .on("/queued", (request, response) -> {
-                    request.startAsync();
-                    response.setContentLength(0);
-                    response.flushBuffer();
-                });
+        site.filter(new RateLimitFilter(limiter), Map.of("suspend", "always")).on("/queued", (request, response) -> {
+            request.startAsync();
+            response.setContentLength(0);
+            response.flushBuffer();
+        });
         start(new Discard.Bounds(LARGE, LONG, LONG));
         assertThat(reply(post("/queued", "Content-Length: 0")).status()).isEqualTo(200);
 
@@ -278,7 +283,9 @@ class RefusedBodyTest {
 
         Socket socket = post("/api", "Content-Length: " + LARGE, "Expect: 100-continue");
         if (Container.name().startsWith("tomcat")) {
-            assertThat(reply(socket).status()).as("Tomcat asks before any filter runs").isEqualTo(100);
+            assertThat(reply(socket).status())
+                    .as("Tomcat asks before any filter runs")
+                    .isEqualTo(100);
             send(socket, LARGE);
         }
         assertThat(reply(socket).status()).isEqualTo(429);
@@ -332,8 +339,8 @@ class RefusedBodyTest {
                     assertThat(reply(socket).status()).isEqualTo(429);
                 }
             }
-            await().untilAsserted(
-                            () -> assertThat(log.lines()).singleElement().asString().contains("async-supported"));
+            await().untilAsserted(() ->
+                    assertThat(log.lines()).singleElement().asString().contains("async-supported"));
         }
     }
 }
