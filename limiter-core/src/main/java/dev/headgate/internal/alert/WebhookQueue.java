@@ -80,6 +80,7 @@ final class WebhookQueue implements AutoCloseable {
             while (!backlog.isEmpty() && !Thread.currentThread().isInterrupted()) {
                 Webhook hook = webhook.get();
                 if (hook == null) {
+                    LOG.warn("Dropped {} alert(s) that were waiting when the webhook was removed", backlog.size());
                     backlog.clear();
                 } else {
                     deliver(Message.of(API.unwrap(hook), backlog));

@@ -27,10 +27,10 @@ record WebhookReply(Result result, String cause, Duration retryAfter) {
         REJECTED
     }
 
-    // Each service's codes for "busy" and "too fast".
-    private static final Set<Integer> WECOM_PASSING = Set.of(-1, 45009, 45033);
-    private static final Set<Integer> DINGTALK_PASSING = Set.of(-1, 130101, 410100);
-    private static final int FEISHU_BUSY = 11232;
+    private static final int WECOM_OR_DINGTALK_BUSY = -1;
+    private static final Set<Integer> WECOM_TOO_FAST = Set.of(45009, 45033);
+    private static final Set<Integer> DINGTALK_TOO_FAST = Set.of(130101, 410100, 660026);
+    private static final Set<Integer> FEISHU_TOO_FAST = Set.of(11232, 11233);
     private static final int FEISHU_MALFORMED_OR_TOO_FAST = 9499;
 
     static WebhookReply unanswered(String cause) {
@@ -44,29 +44,38 @@ record WebhookReply(Result result, String cause, Duration retryAfter) {
 
     static WebhookReply of(Webhook.Format format, int status, @Nullable String retryAfter, String body) {
         boolean delivered = status / 100 == 2;
-        boolean passing = status == 408 || status == 429 || (status / 100 == 5 && status != 501);
-        String cause = "status " + status;
+        boolean passing = status == 408 || (status / 100 == 5 && status != 501);
+        boolean tooFast = status == 429;
+        String cause =
+                (status / 100 == 3 ? "redirects are not followed, so give the final URL; " : "") + "status " + status;
         if (needsBody(format)) {
             Map<?, ?> members = members(body);
             if (members.get(format == Webhook.Format.FEISHU ? "code" : "errcode") instanceof Integer code) {
                 delivered &= code == 0;
-                passing |= isPassing(format, code, String.valueOf(members.get("msg")));
+                passing |= code == WECOM_OR_DINGTALK_BUSY && format != Webhook.Format.FEISHU;
+                tooFast |= isTooFast(format, code, String.valueOf(members.get("msg")));
                 cause += ", code " + code;
             } else if (delivered) {
                 delivered = false;
                 cause += ", but not the answer of " + Spelling.of(format) + "; check the URL and the format";
             }
         }
-        Result result = delivered ? Result.DELIVERED : passing ? Result.TRY_AGAIN : Result.REJECTED;
+        if (tooFast && format != Webhook.Format.JSON) {
+            cause +=
+                    ", which means too many messages. All nodes share the bot's rate: give each its own bot, or use the"
+                            + " format json and a receiver of your own";
+        }
+        Result result = delivered ? Result.DELIVERED : passing || tooFast ? Result.TRY_AGAIN : Result.REJECTED;
         return new WebhookReply(result, cause, retryAfter == null ? Duration.ZERO : pause(retryAfter.strip()));
     }
 
-    private static boolean isPassing(Webhook.Format format, int code, String message) {
+    private static boolean isTooFast(Webhook.Format format, int code, String message) {
         return switch (format) {
-            case WECOM -> WECOM_PASSING.contains(code);
-            case DINGTALK -> DINGTALK_PASSING.contains(code);
+            case WECOM -> WECOM_TOO_FAST.contains(code);
+            case DINGTALK -> DINGTALK_TOO_FAST.contains(code);
             case FEISHU ->
-                code == FEISHU_BUSY || (code == FEISHU_MALFORMED_OR_TOO_FAST && message.contains("too many"));
+                FEISHU_TOO_FAST.contains(code)
+                        || (code == FEISHU_MALFORMED_OR_TOO_FAST && message.contains("too many"));
             case JSON, SLACK -> false;
         };
     }

@@ -76,10 +76,12 @@ class WebhookQueueTest {
             WECOM    | 502 | <html>                                      | 2 |
             DINGTALK | 200 | {"errcode":310000,"errmsg":"sign"}          | 1 | code 310000
             DINGTALK | 200 | {"errcode":410100}                          | 2 |
+            DINGTALK | 200 | {"errcode":660026}                          | 2 |
             DINGTALK | 200 | {"errcode":-1}                              | 2 |
             FEISHU   | 200 | {"StatusCode":0,"code":0,"data":{}}         | 1 |
             FEISHU   | 200 | {"code":19021,"msg":"sign match fail"}      | 1 | code 19021
             FEISHU   | 200 | {"code":11232}                              | 2 |
+            FEISHU   | 200 | {"code":11233}                              | 2 |
             FEISHU   | 400 | {"code":9499,"msg":"too many request"}      | 2 |
             FEISHU   | 400 | {"code":9499,"msg":"Bad Request"}           | 1 | status 400, code 9499
             """)
@@ -131,12 +133,35 @@ class WebhookQueueTest {
     }
 
     @Test
+    void givingUpOnAChatThatSaysTooFastNamesTheCure() throws InterruptedException {
+        hook = server.hook(Format.DINGTALK);
+        for (int i = 0; i < 6; i++) {
+            server.then(200, "{\"errcode\":660026}");
+        }
+        assertThat(attempts()).isEqualTo(6);
+        assertThat(warnings()).singleElement().asString().contains("code 660026", "give each its own bot");
+    }
+
+    @Test
+    void removingTheWebhookSaysWhatIsDropped() {
+        queue = new WebhookQueue(() -> pauses.isEmpty() ? hook : null, Duration.ofSeconds(30), pauses::add);
+        server.then(500, "");
+        add("alice");
+        await().untilAsserted(() -> assertThat(warnings())
+                .containsExactly("WARN Dropped 1 alert(s) that were waiting when the webhook was removed"));
+    }
+
+    @Test
     void aRedirectIsNotFollowed() throws InterruptedException {
         try (HookServer elsewhere = new HookServer()) {
             server.then(307, "Location", elsewhere.url().toString());
             assertThat(attempts()).isEqualTo(1);
             assertThat(elsewhere.posts).isEmpty();
-            assertThat(warnings()).singleElement().asString().endsWith("status 307");
+            assertThat(warnings())
+                    .singleElement()
+                    .asString()
+                    .contains("give the final URL")
+                    .endsWith("status 307");
         }
     }
 
