@@ -4,3 +4,4 @@ policies:
     limit: 10 usd/month
     outage-allowance: 25%
     on-plan-failure: deny
+    retry: { repeat: idempotent }

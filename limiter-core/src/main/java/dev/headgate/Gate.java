@@ -21,7 +21,7 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes calls to a rate-limited upstream: each attempt waits for a permit, and what is safe to retry is retried.
+ * Makes calls to a rate-limited upstream: each attempt waits for a permit, and one that is turned away is retried.
  *
  * <pre>{@code
  * Gate gate = limiter.gate("llm", model).withCost(Cost.of("tokens", 900));
@@ -54,13 +54,16 @@ public final class Gate {
         if (maxWait.isNegative()) {
             throw new IllegalArgumentException("the longest wait cannot be negative: " + maxWait);
         }
-        return new Gate(calls, call, new GateOptions(maxWait, options.retry(), options.rule()));
+        return new Gate(calls, call, new GateOptions(maxWait, options.retry(), options.rule(), options.idempotent()));
     }
 
     /** This gate, with these settings in place of the policy's {@code retry}. */
     public Gate withRetry(Retry retry) {
         return new Gate(
-                calls, call, new GateOptions(options.maxWait(), requireNonNull(retry, "retry"), options.rule()));
+                calls,
+                call,
+                new GateOptions(
+                        options.maxWait(), requireNonNull(retry, "retry"), options.rule(), options.idempotent()));
     }
 
     /**
@@ -68,7 +71,20 @@ public final class Gate {
      * rule is not asked about an interrupt, a cancellation, an {@link Error} or a {@link GateBusyException}.
      */
     public Gate retryIf(Predicate<Failure> rule) {
-        return new Gate(calls, call, new GateOptions(options.maxWait(), options.retry(), requireNonNull(rule, "rule")));
+        return new Gate(
+                calls,
+                call,
+                new GateOptions(
+                        options.maxWait(), options.retry(), requireNonNull(rule, "rule"), options.idempotent()));
+    }
+
+    /**
+     * This gate, for calls that do no harm if they are carried out twice. Under {@link Retry.Repeat#IDEMPOTENT} a task is
+     * repeated after a 503 only through such a gate, since it has no method or headers to go by. It also serves for a
+     * {@code POST} that only reads, or whose idempotency key is in its body.
+     */
+    public Gate asIdempotent() {
+        return new Gate(calls, call, options.asIdempotent());
     }
 
     /**
@@ -143,6 +159,14 @@ public final class Gate {
          */
         void answered(int status, Map<String, List<String>> headers);
 
+        /**
+         * As {@link #answered(int, Map)}, with the body of an error, which is where Google's APIs and GitHub ask for a
+         * pause. A {@linkplain #retryIf rule} gets it as {@link Failure#body()}.
+         */
+        default void answered(int status, Map<String, List<String>> headers, String body) {
+            answered(status, headers);
+        }
+
         /** Pauses the key on every node, for no longer than {@code max-pause}. It never shortens a pause. */
         void pause(Duration length);
 
@@ -155,13 +179,17 @@ public final class Gate {
 
     /** An attempt that failed, for a {@linkplain #retryIf rule} to judge. Later versions may add methods. */
     public interface Failure {
-        /** Whether the upstream surely did no work: it answered 429, 503 or 529, or no connection was made. */
+        /**
+         * Whether the gate would retry without a rule: after a 429, a 529, GitHub's secondary limit or a failure to connect,
+         * and after a 503 as {@link Retry#repeat()} allows. {@code x-should-retry: false} forbids a retry, and {@code true}
+         * makes any other error as retryable as a 503. It is no proof that the upstream did no work.
+         */
         boolean retryable();
 
         /** The upstream's status, if it answered. */
         OptionalInt status();
 
-        /** The body of a 4xx or 5xx that {@link #send} or {@link #sendAsync} got, read as UTF-8; otherwise empty. */
+        /** The body of a 4xx or 5xx that {@link #send} or {@link #sendAsync} got, as UTF-8, or that a task reported; or empty. */
         String body();
 
         /** What the task threw, or a {@link TimeoutException} if the attempt's time ran out. */

@@ -125,6 +125,10 @@ class UpstreamExamplesTest {
             return 429;
         }
 
+        String body() {
+            return "{}";
+        }
+
         Map<String, List<String>> headers() {
             return Map.of("retry-after-ms", List.of("5"));
         }
@@ -153,7 +157,7 @@ class UpstreamExamplesTest {
                 attempt.permit().settle(Cost.of("tokens", answer.tokens()));
                 return answer;
             } catch (ApiException e) {
-                attempt.answered(e.status(), e.headers());
+                attempt.answered(e.status(), e.headers(), e.body());
                 throw e;
             }
         });

@@ -178,6 +178,10 @@ final class PolicyReader {
         }
         retry = length(keys, "attempt-timeout", retry, Retry::withAttemptTimeout);
         retry = length(keys, "deadline", retry, Retry::withDeadline);
+        retry = keys.apply(
+                "repeat",
+                retry,
+                (before, text) -> before.withRepeat(Spelling.constant(Retry.Repeat.class, "choice", text)));
         return length(keys, "max-pause", retry, Retry::withMaxPause);
     }
 

@@ -70,7 +70,8 @@ final class Section {
                 "max-backoff",
                 "attempt-timeout",
                 "deadline",
-                "max-pause");
+                "max-pause",
+                "repeat");
 
         private final String place;
         private final String example;

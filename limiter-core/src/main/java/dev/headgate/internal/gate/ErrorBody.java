@@ -47,6 +47,7 @@ final class ErrorBody<T extends @Nullable Object> implements BodySubscriber<T> {
             buffer.get(part);
             bytes.writeBytes(part);
             if (buffer.hasRemaining()) {
+                attempt.settings.context.warnings.errorCutOff(attempt.settings.policy, info.statusCode());
                 onComplete();
                 requireNonNull(subscription).cancel();
                 return;

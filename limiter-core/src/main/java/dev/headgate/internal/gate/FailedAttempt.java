@@ -1,31 +1,77 @@
 package dev.headgate.internal.gate;
 
 import dev.headgate.Gate;
+import dev.headgate.Retry;
 import java.net.ConnectException;
 import java.net.NoRouteToHostException;
 import java.net.UnknownHostException;
 import java.net.http.HttpConnectTimeoutException;
 import java.util.Optional;
 import java.util.OptionalInt;
-import java.util.Set;
 import java.util.stream.Stream;
 
-/** A failure, and whether it is safe to retry. */
-record FailedAttempt(OptionalInt status, String body, Optional<Throwable> exception) implements Gate.Failure {
+/**
+ * A failure, whether it is retried, and whether its estimate comes back.
+ *
+ * @param shouldRetry the upstream's {@code x-should-retry}, if it sent one
+ * @param idempotent whether the call does no harm if it is carried out twice
+ */
+record FailedAttempt(
+        OptionalInt status,
+        String body,
+        Optional<Throwable> exception,
+        Optional<Boolean> shouldRetry,
+        Retry.Repeat repeat,
+        boolean idempotent)
+        implements Gate.Failure {
     static final int FIRST_ERROR_STATUS = 400;
     static final int TOO_MANY_REQUESTS = 429;
 
-    /** 529 is what some LLM providers answer when they are overloaded. */
-    private static final Set<Integer> TURNED_AWAY = Set.of(TOO_MANY_REQUESTS, 503, 529);
+    /** The upstream may have turned the request away, or a proxy may have lost the answer to it. */
+    private static final int UNAVAILABLE = 503;
+
+    /** What some LLM providers answer when they are overloaded. */
+    private static final int OVERLOADED = 529;
 
     /** Causes can form a circle. */
     private static final int MAX_CAUSES = 16;
 
     @Override
     public boolean retryable() {
-        if (status.isPresent()) {
-            return TURNED_AWAY.contains(status.getAsInt());
-        }
+        return invitesRetry() && !unsafeToRepeat();
+    }
+
+    /** Whether {@code repeat: idempotent} is all that forbids a retry. */
+    boolean heldBack() {
+        return invitesRetry() && unsafeToRepeat();
+    }
+
+    /** Whether the upstream is taken to have done no work. */
+    boolean costsNothing() {
+        return turnedAway() || (is(UNAVAILABLE) && repeat == Retry.Repeat.ANY);
+    }
+
+    boolean throttled() {
+        return is(TOO_MANY_REQUESTS) || PauseBodies.isSecondaryLimit(status.orElse(0), body);
+    }
+
+    private boolean invitesRetry() {
+        return shouldRetry.orElseGet(() -> turnedAway() || is(UNAVAILABLE));
+    }
+
+    private boolean unsafeToRepeat() {
+        return repeat == Retry.Repeat.IDEMPOTENT && !idempotent && !turnedAway();
+    }
+
+    private boolean turnedAway() {
+        return status.isPresent() ? throttled() || is(OVERLOADED) : neverConnected();
+    }
+
+    private boolean is(int code) {
+        return status.orElse(0) == code;
+    }
+
+    private boolean neverConnected() {
         return Stream.iterate(exception, Optional::isPresent, link -> link.map(Throwable::getCause))
                 .limit(MAX_CAUSES)
                 .flatMap(Optional::stream)

@@ -11,10 +11,12 @@ import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One attempt that has its permit, and what its task has said of the upstream.
@@ -22,6 +24,9 @@ import java.util.concurrent.atomic.AtomicBoolean;
  * <p>Its slots are freed only once a pause that it started is in the store, or the next call would slip through.
  */
 final class GateAttempt implements Gate.Attempt {
+    /** Longer than a model takes to answer, so a stream of this age has most likely been forgotten. */
+    private static final Duration LONG_OPEN = Duration.ofMinutes(10);
+
     final GateCallSettings settings;
 
     private final int number;
@@ -29,9 +34,11 @@ final class GateAttempt implements Gate.Attempt {
     private final VisiblePermit permit;
     private final AtomicBoolean ended = new AtomicBoolean();
     private final CompletableFuture<Boolean> aborted = new CompletableFuture<>();
+    private final CompletableFuture<Boolean> released = new CompletableFuture<>();
     private volatile CompletableFuture<?> pauseStored = CompletableFuture.completedFuture(null);
     private volatile OptionalInt status = OptionalInt.empty();
     private volatile String errorBody = "";
+    private volatile Optional<Boolean> shouldRetry = Optional.empty();
     private volatile boolean keptOpen;
     private long pauseMicros;
 
@@ -55,13 +62,35 @@ final class GateAttempt implements Gate.Attempt {
     @Override
     public void answered(int status, Map<String, List<String>> headers) {
         this.status = OptionalInt.of(status);
+        this.shouldRetry = status < FailedAttempt.FIRST_ERROR_STATUS ? Optional.empty() : shouldRetry(headers);
         pause(PauseHeaders.read(status, headers, settings.context.now()));
+    }
+
+    @Override
+    public void answered(int status, Map<String, List<String>> headers, String body) {
+        answered(status, headers);
+        if (status >= FailedAttempt.FIRST_ERROR_STATUS) {
+            errorBody(body);
+        }
+    }
+
+    private static Optional<Boolean> shouldRetry(Map<String, List<String>> headers) {
+        return headers.entrySet().stream()
+                .filter(header -> "x-should-retry".equalsIgnoreCase(header.getKey()))
+                .flatMap(header -> header.getValue().stream())
+                .map(String::strip)
+                .filter(value -> value.equals("true") || value.equals("false"))
+                .map(Boolean::valueOf)
+                .findFirst();
     }
 
     @Override
     public void pause(Duration length) {
         long micros = Math.min(GateCallSettings.micros(length), GateCallSettings.micros(settings.retry.maxPause()));
         if (micros > 0 && !settings.context.isClosed()) {
+            if (micros < GateCallSettings.micros(length)) {
+                settings.context.warnings.pauseCapped(settings.policy, length);
+            }
             CompletableFuture<?> stored = settings.pause(micros);
             synchronized (this) {
                 pauseMicros = Math.max(pauseMicros, micros);
@@ -80,12 +109,22 @@ final class GateAttempt implements Gate.Attempt {
         return status;
     }
 
-    String errorBody() {
-        return errorBody;
+    FailedAttempt failure(@Nullable Throwable thrown) {
+        return new FailedAttempt(
+                status,
+                errorBody,
+                Optional.ofNullable(thrown),
+                shouldRetry,
+                settings.retry.repeat(),
+                settings.options.idempotent());
     }
 
+    /** A pause that the headers asked for counts before one in the body. */
     void errorBody(String body) {
         errorBody = body;
+        if (pauseMicros() == 0) {
+            pause(PauseBodies.read(status.orElse(0), body));
+        }
     }
 
     synchronized long pauseMicros() {
@@ -116,10 +155,24 @@ final class GateAttempt implements Gate.Attempt {
     void deliver() {
         if (!keptOpen) {
             permit.close();
+        } else if (!released.isDone() && permit.charges().stream().anyMatch(Charge::isSlot)) {
+            warnIfNeverClosed();
         }
     }
 
-    /** The upstream did no work, so only the request stays charged, which keeps retries at the permitted pace. */
+    private void warnIfNeverClosed() {
+        GateContext context = settings.context;
+        Duration age = LONG_OPEN.plus(settings.retry.deadline().orElse(Duration.ZERO));
+        CompletableFuture<Boolean> old = context.sleep(GateCallSettings.micros(age));
+        Futures.onSuccess(released, now -> old.complete(true));
+        Futures.onSuccess(old, now -> {
+            if (!released.isDone() && !context.isClosed()) {
+                context.warnings.stillOpen(settings.policy, age);
+            }
+        });
+    }
+
+    /** For an attempt that is taken to have done no work. Its request stays charged, to keep retries at the pace. */
     void chargeOnlyTheRequest() {
         Cost nothing = null;
         Set<String> named = new HashSet<>(Set.of(Units.REQUESTS));
@@ -147,16 +200,19 @@ final class GateAttempt implements Gate.Attempt {
 
         @Override
         public void refund() {
+            released.complete(true);
             grant.refund();
         }
 
         @Override
         public void finish(int status) {
+            released.complete(true);
             afterPause(() -> grant.finish(status));
         }
 
         @Override
         public void close() {
+            released.complete(true);
             afterPause(() -> status.ifPresentOrElse(grant::finish, grant::close));
         }
     }

@@ -8,8 +8,8 @@ import dev.headgate.internal.concurrent.CallbackPool;
 import dev.headgate.internal.concurrent.Futures;
 import dev.headgate.internal.concurrent.Ticker;
 import dev.headgate.internal.permit.DecidedPermit;
+import java.io.IOException;
 import java.time.Duration;
-import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
@@ -206,8 +206,8 @@ final class GateCall<T extends @Nullable Object> {
             finish(attempt, value, null);
             return;
         }
-        FailedAttempt failure = new FailedAttempt(status, attempt.errorBody(), Optional.ofNullable(thrown));
-        if (failure.retryable()) {
+        FailedAttempt failure = attempt.failure(thrown);
+        if (failure.costsNothing()) {
             attempt.chargeOnlyTheRequest();
         }
         boolean retryable = !isCancellation(thrown)
@@ -219,7 +219,11 @@ final class GateCall<T extends @Nullable Object> {
         boolean inTime = delay < settings.untilDeadline();
         boolean paused = mayRetry && pause > 0 && !(inTime && settings.waitsOut(pause));
         boolean retries = mayRetry && inTime && !paused;
-        report(kind(failure, thrown, retryable), status, took, retries);
+        Kind kind = kind(failure, thrown, retryable);
+        report(kind, status, took, retries);
+        if (kind == Kind.ERROR && settings.isTask) {
+            explainWhyNotRetried(failure, thrown);
+        }
         if (!retries && !paused) {
             finish(attempt, value, thrown);
             return;
@@ -242,12 +246,27 @@ final class GateCall<T extends @Nullable Object> {
                 }));
     }
 
+    /** A rule of the application's own needs no explaining, nor does a connection that broke. */
+    private void explainWhyNotRetried(FailedAttempt failure, @Nullable Throwable thrown) {
+        if (settings.options.hasOwnRule() || number == settings.retry.attempts()) {
+            return;
+        }
+        if (failure.heldBack()) {
+            settings.context.warnings.taskNotRepeated(
+                    settings.policy, failure.status().orElse(0));
+        } else if (failure.status().isEmpty()
+                && thrown instanceof Exception
+                && !(thrown instanceof IOException || thrown instanceof GateBusyException)) {
+            settings.context.warnings.answerNotReported(settings.policy, thrown);
+        }
+    }
+
     private static boolean isCancellation(@Nullable Throwable thrown) {
         return thrown instanceof CancellationException || thrown instanceof InterruptedException;
     }
 
     private static Kind kind(FailedAttempt failure, @Nullable Throwable thrown, boolean retryable) {
-        if (failure.status().orElse(0) == FailedAttempt.TOO_MANY_REQUESTS) {
+        if (failure.throttled()) {
             return Kind.THROTTLED;
         }
         if (isCancellation(thrown)) {

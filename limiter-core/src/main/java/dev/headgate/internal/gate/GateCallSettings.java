@@ -39,13 +39,16 @@ final class GateCallSettings {
     final Retry retry;
     final String policy;
 
+    /** Whether the application makes the request, so that the gate knows only what it is told. */
+    final boolean isTask;
+
     /** The last of the call's charges, or null under a shadow policy, which holds nothing back. */
     private final @Nullable Charge pause;
 
     private final ResolvedCall resolved;
     private final long start;
 
-    GateCallSettings(GateContext context, CompiledRules rules, Call call, GateOptions options) {
+    GateCallSettings(GateContext context, CompiledRules rules, Call call, GateOptions options, boolean isTask) {
         CallPart first = API.unwrap(call).get(0);
         CompiledPolicy compiled = rules.compiled(first);
         ResolvedCall limits = ResolvedCall.of(rules, API.unwrap(call));
@@ -61,6 +64,15 @@ final class GateCallSettings {
         this.policy = first.name();
         this.resolved = new ResolvedCall(rules, charges, limits.shadows());
         this.start = context.ticker().micros();
+        this.isTask = isTask;
+        if (options.retry() == null) {
+            for (CallPart part : API.unwrap(call)) {
+                Retry its = rules.compiled(part).policy().retry();
+                if (!its.equals(retry) && !its.equals(Retry.defaults())) {
+                    context.warnings.retryIgnored(part.name(), policy);
+                }
+            }
+        }
     }
 
     /** Asks for an attempt's permit. */
@@ -134,6 +146,9 @@ final class GateCallSettings {
             }
         }
         String reason = new RateLimitExceededException(refusal).getMessage();
+        if (wait != null && options.maxWait() == null && maxWait().isZero()) {
+            reason += " (to wait instead, give the policy a queue, or use withMaxWait)";
+        }
         return API.gateBusy("the gate " + policy + " is busy: " + reason, false, wait, cause);
     }
 

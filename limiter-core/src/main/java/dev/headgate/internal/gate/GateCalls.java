@@ -36,15 +36,20 @@ public final class GateCalls {
     public <T extends @Nullable Object> Gate.Response<T> send(
             Call call, GateOptions options, HttpClient client, HttpRequest request, BodyHandler<T> handler)
             throws IOException, InterruptedException {
-        return new HttpCall<>(client, request, handler).send(settings(call, options));
+        return new HttpCall<>(client, request, handler).send(settings(call, options, request));
     }
 
     public <T extends @Nullable Object> CompletableFuture<Gate.Response<T>> sendAsync(
             Call call, GateOptions options, HttpClient client, HttpRequest request, BodyHandler<T> handler) {
-        return new HttpCall<>(client, request, handler).sendAsync(settings(call, options));
+        return new HttpCall<>(client, request, handler).sendAsync(settings(call, options, request));
     }
 
     private GateCallSettings settings(Call call, GateOptions options) {
-        return new GateCallSettings(context, rules.forCall(), call, options);
+        return new GateCallSettings(context, rules.forCall(), call, options, true);
+    }
+
+    private GateCallSettings settings(Call call, GateOptions options, HttpRequest request) {
+        GateOptions all = Idempotency.isShownBy(request) ? options.asIdempotent() : options;
+        return new GateCallSettings(context, rules.forCall(), call, all, false);
     }
 }

@@ -23,6 +23,8 @@ import org.jspecify.annotations.Nullable;
 
 /** What all of one limiter's gates share: the way to a permit, pauses, time and listeners. */
 public final class GateContext {
+    final GateWarnings warnings = new GateWarnings();
+
     private final PermitSource permits;
     private final PermitIssuer issuer;
     private final Consumer<Consumer<LimiterListener>> listeners;

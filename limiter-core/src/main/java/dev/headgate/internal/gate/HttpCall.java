@@ -73,6 +73,12 @@ final class HttpCall<T extends @Nullable Object> {
     }
 
     private Exchange begin(GateAttempt attempt) {
+        if (attempt.number() > 1
+                && request.bodyPublisher()
+                        .filter(body -> body.contentLength() < 0)
+                        .isPresent()) {
+            attempt.settings.context.warnings.streamSentAgain(attempt.settings.policy, request.method());
+        }
         Exchange exchange = new Exchange(attempt);
         latest = exchange;
         return exchange;

@@ -54,8 +54,12 @@ final class PauseHeaders {
         return seconds > 0 ? Duration.of(Math.round(seconds * 1e6), ChronoUnit.MICROS) : Duration.ZERO;
     }
 
+    static boolean canAskForAPause(int status) {
+        return status == FailedAttempt.TOO_MANY_REQUESTS || status == 403 || status >= 500;
+    }
+
     private double seconds(int status) {
-        if (status != FailedAttempt.TOO_MANY_REQUESTS && status != 403 && status < 500) {
+        if (!canAskForAPause(status)) {
             // One second is what any wait rounds up to: heeding it would hold a fast, even pace to a call a second.
             double spent = spentQuota();
             return spent > 1 ? spent : 0;
@@ -67,12 +71,17 @@ final class PauseHeaders {
         return Double.isNaN(seconds) ? latestReset(status) : seconds;
     }
 
-    /** The IETF field: {@code "name";r=0;t=5} for each quota, or in older drafts {@code remaining=0, reset=5}. */
+    /**
+     * The IETF field: {@code "name";r=0;t=5} for each quota. Later drafts have {@code "name";a=0;w=5}, and earlier ones
+     * {@code remaining=0, reset=5}.
+     */
     private double spentQuota() {
         return longest(values("ratelimit")
                 .map(line -> QUOTED.matcher(line).replaceAll(""))
                 .flatMap(line -> Stream.concat(
-                        Stream.of(line.split(",")).map(item -> ifSpent(item, ";", "r=", "t=")),
+                        Stream.of(line.split(","))
+                                .flatMap(item ->
+                                        Stream.of(ifSpent(item, ";", "r=", "t="), ifSpent(item, ";", "a=", "w="))),
                         Stream.of(ifSpent(line, ",", "remaining=", "reset=")))));
     }
 

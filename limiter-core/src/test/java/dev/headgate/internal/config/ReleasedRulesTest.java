@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.headgate.Algorithm;
 import dev.headgate.Limit;
 import dev.headgate.Policy;
+import dev.headgate.Retry;
 import dev.headgate.testing.Docs;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -71,6 +72,9 @@ class ReleasedRulesTest {
         assertThat(rules.shutdownTimeout()).isEqualTo(Duration.ofSeconds(45));
         assertThat(rules.policies().get(0).outageAllowance()).hasValue(25);
         assertThat(rules.policies().get(0).onPlanFailure()).isEqualTo(Policy.OnPlanFailure.DENY);
+        assertThat(rules.policies().get(0).retry())
+                .isEqualTo(Retry.defaults().withRepeat(Retry.Repeat.IDEMPOTENT))
+                .isNotEqualTo(Retry.defaults());
     }
 
     @Test

@@ -43,6 +43,9 @@ class PauseHeadersTest {
             429 |   5000 | RateLimit: "rate";r=0;t=5, "daily";r=9;t=4000
             429 |   8000 | RateLimit: "a";r=0;t=5 & RateLimit: "b"; t=8; r=0
             429 |      0 | RateLimit: "x;r=0;t=9;";r=3;t=5
+            429 |   5000 | RateLimit: "rate";a=0;w=5, "daily";a=9;w=4000
+            200 |   8000 | RateLimit: "old";r=0;t=5, "new";w=8;a=0
+            200 |      0 | RateLimit: "rate";a=1;w=5 & RateLimit-Policy: "rate";q=0;w=60
             429 |   6000 | RateLimit: limit=10, remaining=0, reset=6
             429 |   2000 | Retry-After: 2 & RateLimit: "rate";r=0;t=5
             200 |   5000 | RateLimit: "rate";r=0;t=5
