@@ -1,5 +1,6 @@
 # The gateway's price list. Copy this file, name your upstream's models in it, and pass the copy to --models.
 # Prices are in dollars for a million tokens. "auto" takes the highest quality that a customer's budget allows.
+# A service_tier needs prices of its own, as in tiers: { priority: { input: 6, output: 30 } }.
 # These three are one stand-in under three names, and their prices are made up.
 echo-large: { quality: 3, input: 15, output: 75 }
 echo: { quality: 2, input: 3, output: 15 }

@@ -27,7 +27,9 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import tools.jackson.databind.JsonNode;
 
 /** What a customer is charged, for each way in which an upstream can answer or fail. */
 class GatewayTest {
@@ -47,12 +49,19 @@ class GatewayTest {
                   streams: 5 concurrent
                 customers:
                   hobbyist: { limits: { budget: { allow: 0.16 usd/24h, algorithm: sliding-log } } }
+                  corporation:
+                    limits:
+                      tokens: { allow: 700 tokens/24h, algorithm: sliding-log }
+                      budget: { allow: 0.05 usd/24h, algorithm: sliding-log }
             """;
     private static final String MODELS = """
             small: { quality: 2, input: 0.1, output: 10 }
             large: { quality: 4, input: 1, output: 100 }
             dearer-and-worse: { quality: 3, input: 2, output: 200 }
             paused: { quality: 1, input: 1, output: 50 }
+            strict: { quality: 0, input: 1, output: 50 }
+            tiered:
+              { quality: 0, input: 10, output: 100, tiers: { priority: { input: 20, output: 200 }, flex: { input: 5, output: 50 } } }
             """;
     private static final String KEY = "demo-pro";
     private static final String ADMIN_TOKEN = "a-token-from-the-environment";
@@ -306,13 +315,142 @@ class GatewayTest {
     void autoTakesTheBestModelThatTheBudgetStillAllows() throws Exception {
         upstream.follow(call -> call.complete(0, 1000));
 
-        // Of 0.16 dollars, a call to large spends 0.10 and one to small 0.01. Each reserves a little more.
+        // Of 0.16 dollars, a call to large spends 0.10 and one to small 0.01. Each reserves a little more, but for the
+        // last, which is capped at what is left.
         List<String> models = new ArrayList<>();
-        for (int i = 0; i < 7; i++) {
+        for (int i = 0; i < 8; i++) {
             HttpResponse<String> response = send(app.chat("demo-free", chat("auto", "")));
             models.add(response.headers().firstValue("X-Model").orElse("status " + response.statusCode()));
         }
-        assertThat(models).containsExactly("large", "small", "small", "small", "small", "small", "status 429");
+        assertThat(models).containsExactly("large", "small", "small", "small", "small", "small", "small", "status 429");
+        assertThat(caps(upstream.received.get(6))).isEqualTo("999, 999");
+    }
+
+    /** The max_tokens and max_completion_tokens that the upstream got, 0 for none. */
+    private static String caps(Received call) {
+        return call.body().path("max_tokens").asInt(0) + ", "
+                + call.body().path("max_completion_tokens").asInt(0);
+    }
+
+    @Test
+    void aCallWithNoCapGetsWhatIsLeftAndOneWithItsOwnIsRefused() throws Exception {
+        String key = "demo-enterprise";
+        upstream.follow(call -> call.complete(0, 0));
+
+        assertThat(send(app.chat(key, chat("small", "\"n\": 2, "))).statusCode())
+                .isEqualTo(200);
+        assertThat(send(app.chat(key, chat("large", ""))).statusCode()).isEqualTo(200);
+        assertThat(send(app.chat(key, chat("large", "\"max_tokens\": 500, "))).statusCode())
+                .isEqualTo(429);
+
+        assertThat(upstream.received)
+                .extracting(GatewayTest::caps)
+                .as("700 tokens, then 0.05 dollars, each less the prompt")
+                .containsExactly("344, 344", "499, 499");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            ''                            | 1024, 1024
+            "max_completion_tokens": 50,  | 50, 50
+            "max_tokens": 50,             | 50, 0
+            "max_tokens": null,           | 1024, 1024
+            """)
+    void aServerThatReadsOnlyMaxTokensGetsTheCap(String fields, String caps) throws Exception {
+        assertThat(send(app.chat(KEY, chat("small", fields))).statusCode()).isEqualTo(200);
+        assertThat(upstream.received).extracting(GatewayTest::caps).containsExactly(caps);
+    }
+
+    @Test
+    void aModelThatRejectsMaxTokensIsAskedWithoutFromThenOn() throws Exception {
+        String rejection = "{\"error\": {\"message\": \"Give max_completion_tokens in place of max_tokens.\"}}";
+        upstream.follow(call -> call.reply(400, rejection));
+        assertError(400, "invalid_request", send(plain("strict")));
+        assertThat(upstream.received).hasSize(2);
+
+        upstream.follow(call -> {
+            if (call.body().has("max_tokens")) {
+                call.reply(400, rejection);
+            } else {
+                call.complete(7, 3);
+            }
+        });
+        assertThat(send(plain("strict")).statusCode()).isEqualTo(200);
+        assertThat(send(app.chat(KEY, chat("strict", "\"max_tokens\": 50, "))).statusCode())
+                .isEqualTo(200);
+
+        assertThat(upstream.received).extracting(GatewayTest::caps).containsExactly("1024, 1024", "0, 1024", "0, 50");
+        assertThat(charged()).isEqualTo("3, 20, 0.000314");
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {10, 100})
+    void reasoningIsChargedOnceWhetherOrNotItIsWithinTheCompletion(int completion) throws Exception {
+        upstream.follow(call -> call.reply(200, """
+                {"choices": [], "usage": {"prompt_tokens": 7, "completion_tokens": %d, "total_tokens": 107,
+                 "completion_tokens_details": {"reasoning_tokens": 90}}}""".formatted(completion)));
+        assertThat(send(plain("large")).statusCode()).isEqualTo(200);
+        assertThat(charged()).isEqualTo("1, 107, 0.010007");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "priority, priority, false, 0.0022",
+        "priority, default, false, 0.0011",
+        "auto, priority, true, 0.0022",
+        "flex, flex, true, 0.00055",
+        "priority, , false, 0.0022"
+    })
+    void theTierThatAnsweredSetsThePrice(String asked, String served, boolean stream, String price) throws Exception {
+        String tier = served == null ? "null" : "\"" + served + "\"";
+        String usage = "\"usage\": {\"prompt_tokens\": 10, \"completion_tokens\": 10}";
+        upstream.follow(call -> {
+            if (stream) {
+                call.event("{\"choices\": [], \"service_tier\": " + tier + "}");
+                call.event("{\"choices\": [], " + usage + "}");
+                call.event("[DONE]");
+            } else {
+                call.reply(200, "{\"choices\": [], \"service_tier\": " + tier + ", " + usage + "}");
+            }
+        });
+        String fields = "\"service_tier\": \"" + asked + "\", \"stream\": " + stream + ", ";
+        assertThat(send(app.chat(KEY, chat("tiered", fields))).statusCode()).isEqualTo(200);
+        assertThat(charged()).isEqualTo("1, 20, " + price);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"priority, 0.02022", "flex, 0.01011"})
+    void theDearerOfTheTierAndTheStandardIsReserved(String tier, String price) throws Exception {
+        CompletableFuture<Void> seen = new CompletableFuture<Void>().orTimeout(1, TimeUnit.MINUTES);
+        upstream.follow(call -> {
+            call.say("one");
+            seen.join();
+            call.event("[DONE]");
+        });
+        String fields = "\"stream\": true, \"max_tokens\": 100, \"service_tier\": \"" + tier + "\", ";
+
+        try (InputStream body =
+                RunningJar.open(app.chat(KEY, chat("auto", fields))).body()) {
+            assertThat(charged()).isEqualTo("1, " + (ESTIMATE + 100) + ", " + price);
+            seen.complete(null);
+            assertThat(body).asString(UTF_8).endsWith("data: [DONE]\n\n");
+        }
+        assertThat(upstream.received).extracting(Received::model).containsExactly("tiered");
+    }
+
+    @Test
+    void aTierWithNoPriceCannotBeAskedForAndIsLoggedIfItAnswers() throws Exception {
+        assertError(400, "invalid_request", send(app.chat(KEY, chat("large", "\"service_tier\": \"priority\", "))));
+        assertError(400, "invalid_request", send(app.chat(KEY, chat("tiered", "\"service_tier\": [], "))));
+        JsonNode models = json(send(app.to("/v1/models").header("Authorization", "Bearer " + KEY)));
+        assertThat(models.findPath("tiers").at("/priority/output").asInt()).isEqualTo(200);
+
+        upstream.follow(call -> call.reply(200, "{\"choices\": [], \"service_tier\": \"scale\"}"));
+        for (int i = 0; i < 2; i++) {
+            assertThat(send(plain("large")).statusCode()).isEqualTo(200);
+        }
+        assertThat(app.output()).containsOnlyOnce("service_tier \"scale\"");
+        assertThat(charged()).isEqualTo("2, " + 2 * ESTIMATE + ", 0.0000" + 2 * ESTIMATE);
     }
 
     @Test

@@ -148,6 +148,20 @@ class OpenAiSdkTest {
     }
 
     @Test
+    void onlyTheFirstDeltaHasTheRole() throws Exception {
+        connect("demo-enterprise");
+        try (StreamResponse<ChatCompletionChunk> chunks =
+                client.chat().completions().createStreaming(QUESTION)) {
+            assertThat(chunks.stream()
+                            .map(chunk -> chunk.choices().get(0).delta().role().isPresent())
+                            .toList())
+                    .hasSizeGreaterThan(10)
+                    .startsWith(true)
+                    .containsOnlyOnce(true);
+        }
+    }
+
+    @Test
     void itBacksOffOnARefusalAndThenGetsThrough() throws Exception {
         connect("demo-free");
         for (int calls = 0; calls < 20 && backoffs.isEmpty(); calls++) {

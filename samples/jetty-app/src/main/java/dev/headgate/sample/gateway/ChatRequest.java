@@ -2,10 +2,12 @@ package dev.headgate.sample.gateway;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.headgate.Cost;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.util.List;
+import java.util.function.Predicate;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -14,9 +16,12 @@ import tools.jackson.databind.node.ObjectNode;
  * What a client has asked for. Only what bears on the cost is checked here; the rest is the upstream's to judge.
  *
  * @param inputTokens an estimate, a little high because it counts the JSON around the text
- * @param outputTokens the most that the model may write, over all choices
+ * @param cap the most tokens that the model may write for each choice
  */
-record ChatRequest(ObjectNode body, long inputTokens, long outputTokens) {
+record ChatRequest(ObjectNode body, long inputTokens, long choices, int cap) {
+    static final String OLD_CAP = "max_tokens";
+    static final String NEW_CAP = "max_completion_tokens";
+
     private static final int MAX_BYTES = 256 * 1024;
     private static final int MAX_TOKENS = 1_000_000;
     private static final int DEFAULT_MAX_TOKENS = 1024;
@@ -41,16 +46,18 @@ record ChatRequest(ObjectNode body, long inputTokens, long outputTokens) {
         if (body.hasNonNull("stream") && !body.path("stream").isBoolean()) {
             throw ApiError.invalid("stream must be true or false.");
         }
-        int longest = Math.max(count(body, "max_tokens", MAX_TOKENS), count(body, "max_completion_tokens", MAX_TOKENS));
+        if (body.hasNonNull("service_tier") && !body.path("service_tier").isString()) {
+            throw ApiError.invalid("service_tier must be a string.");
+        }
+        int longest = Math.max(count(body, OLD_CAP, MAX_TOKENS), count(body, NEW_CAP, MAX_TOKENS));
         if (longest == 0) {
             // An answer of unbounded length has no price that could be reserved.
             longest = DEFAULT_MAX_TOKENS;
-            body.put("max_completion_tokens", longest);
         }
         long choices = Math.max(1, count(body, "n", MAX_CHOICES));
         String prompt =
                 PROMPT_FIELDS.stream().map(field -> body.path(field).toString()).collect(joining());
-        return new ChatRequest(body, Tokens.count(prompt), choices * longest);
+        return new ChatRequest(body, Tokens.count(prompt), choices, longest);
     }
 
     /** A field's value, or 0 if it is absent. */
@@ -74,13 +81,47 @@ record ChatRequest(ObjectNode body, long inputTokens, long outputTokens) {
         return body.at("/stream_options/include_usage").asBoolean(false);
     }
 
-    BigDecimal highestPrice(Model model) {
-        return model.price(inputTokens, outputTokens);
+    String tier() {
+        return body.path("service_tier").stringValue(Model.STANDARD_TIER);
     }
 
-    /** The body to send upstream. A stream reports its usage only if it is asked to. */
-    String addressedTo(Model model) {
+    long highestTokens() {
+        return inputTokens + choices * cap;
+    }
+
+    /** The upstream may serve a call in the standard tier, whichever it asked for. */
+    BigDecimal highestPrice(Model model) {
+        return model.price(inputTokens, choices * cap).max(model.inTier(tier()).price(inputTokens, choices * cap));
+    }
+
+    Cost highestCost(Model model) {
+        return Cost.of("tokens", highestTokens()).and("usd", highestPrice(model));
+    }
+
+    /** This call with the highest cap that fits, or with a cap of one token. A cap of the client's own is never changed. */
+    ChatRequest cappedTo(Predicate<ChatRequest> fits) {
+        ChatRequest capped = this;
+        while (!body.hasNonNull(OLD_CAP) && !body.hasNonNull(NEW_CAP) && capped.cap > 1 && !fits.test(capped)) {
+            capped = new ChatRequest(body, inputTokens, choices, capped.cap - 1);
+        }
+        return capped;
+    }
+
+    /**
+     * The body to send upstream. A stream reports its usage only if it is asked to.
+     *
+     * @param withOldCap whether to send {@code max_tokens}, which is all that Ollama reads, and which OpenAI can reject
+     */
+    String addressedTo(Model model, boolean withOldCap) {
         ObjectNode copy = Json.object().setAll(body).put("model", model.name());
+        if (!body.hasNonNull(NEW_CAP) && !(withOldCap && body.hasNonNull(OLD_CAP))) {
+            copy.put(NEW_CAP, cap);
+        }
+        if (!withOldCap) {
+            copy.remove(OLD_CAP);
+        } else if (!body.hasNonNull(OLD_CAP)) {
+            copy.put(OLD_CAP, cap);
+        }
         if (streams()) {
             copy.putObject("stream_options").put("include_usage", true);
         }

@@ -66,15 +66,19 @@ public final class EchoModel extends HttpServlet {
                 .put("model", chat.path("model").asString());
 
         if (!chat.path("stream").asBoolean(false)) {
-            Json.send(response, choice(head, "message", reply, finish).set("usage", usage));
+            Json.send(response, choice(head, "message", first(reply), finish).set("usage", usage));
             return;
         }
         head.put("object", "chat.completion.chunk");
+        Json.sendEvent(response, choice(head, "delta", first(""), null).toString());
         for (String word : reply.split("(?= )", -1)) {
-            Json.sendEvent(response, choice(head, "delta", word, null).toString());
+            Json.sendEvent(
+                    response,
+                    choice(head, "delta", Json.object().put("content", word), null)
+                            .toString());
             LockSupport.parkNanos(PER_WORD.toNanos());
         }
-        Json.sendEvent(response, choice(head, "delta", "", finish).toString());
+        Json.sendEvent(response, choice(head, "delta", Json.object(), finish).toString());
         head.set("usage", usage).putArray("choices");
         Json.sendEvent(response, head.toString());
         Json.sendEvent(response, Json.DONE);
@@ -87,17 +91,19 @@ public final class EchoModel extends HttpServlet {
                 .collect(joining("\n")));
     }
 
-    private static ObjectNode choice(ObjectNode head, String field, String text, @Nullable String finish) {
+    /** Only a stream's first delta has the role, since clients join up all the text that deltas have under one name. */
+    private static ObjectNode first(String text) {
+        return Json.object().put("role", "assistant").put("content", text).putNull("refusal");
+    }
+
+    private static ObjectNode choice(ObjectNode head, String field, ObjectNode message, @Nullable String finish) {
         ObjectNode answer = head.deepCopy();
         answer.putArray("choices")
                 .addObject()
                 .put("index", 0)
                 .put("finish_reason", finish)
                 .putNull("logprobs")
-                .putObject(field)
-                .put("role", "assistant")
-                .put("content", text)
-                .putNull("refusal");
+                .set(field, message);
         return answer;
     }
 }

@@ -10,6 +10,7 @@ import java.io.InputStream;
 import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -45,17 +46,48 @@ record Models(List<Model> all) {
 
     private static Model model(Map.Entry<String, JsonNode> entry) {
         JsonNode facts = entry.getValue();
-        BigDecimal missing = BigDecimal.valueOf(-1);
-        BigDecimal input = facts.path("input").decimalValue(missing);
-        BigDecimal output = facts.path("output").decimalValue(missing);
+        BigDecimal input = price(facts, "input");
+        BigDecimal output = price(facts, "output");
         if (!facts.path("quality").isInt() || input.signum() < 0 || output.signum() < 0) {
             throw new IllegalArgumentException(
                     entry.getKey() + " needs a quality and two prices, as in { quality: 2, input: 3, output: 15 }");
         }
-        return new Model(entry.getKey(), facts.path("quality").asInt(), input, output);
+        int quality = facts.path("quality").asInt();
+        return new Model(entry.getKey(), quality, input, output, tiers(entry.getKey(), quality, facts.path("tiers")));
     }
 
-    Model named(String name) throws ApiError {
+    private static Map<String, Model> tiers(String name, int quality, JsonNode listed) {
+        boolean priced = listed.valueStream()
+                .allMatch(tier -> price(tier, "input").signum() >= 0
+                        && price(tier, "output").signum() >= 0);
+        if (!priced || !(listed.isObject() || listed.isMissingNode())) {
+            throw new IllegalArgumentException(
+                    name + " needs two prices for each tier, as in tiers: { priority: { input: 6, output: 30 } }");
+        }
+        Map<String, Model> tiers = new HashMap<>();
+        listed.forEachEntry((tier, facts) ->
+                tiers.put(tier, new Model(name, quality, price(facts, "input"), price(facts, "output"), Map.of())));
+        return Map.copyOf(tiers);
+    }
+
+    /** Negative if it is missing. */
+    private static BigDecimal price(JsonNode facts, String name) {
+        return facts.path(name).decimalValue(BigDecimal.valueOf(-1));
+    }
+
+    /** The models that a call may have: the one that it names, or all, if its tier has a price there. */
+    Models openTo(ChatRequest request) throws ApiError {
+        List<Model> asked = request.model().equals(AUTO) ? all : List.of(named(request.model()));
+        List<Model> priced = asked.stream()
+                .filter(model -> model.hasPricesFor(request.tier()))
+                .toList();
+        if (priced.isEmpty()) {
+            throw ApiError.invalid("This service_tier has no price for this model. Leave it out, or see /v1/models.");
+        }
+        return new Models(priced);
+    }
+
+    private Model named(String name) throws ApiError {
         for (Model model : all) {
             if (model.name().equals(name)) {
                 return model;
@@ -67,7 +99,7 @@ record Models(List<Model> all) {
 
     /**
      * The best model that the budget allows, then ever cheaper ones to fall back on. If none is affordable, the cheapest:
-     * the limiter then refuses the call, and says when to come back.
+     * the answer is then capped lower, or the limiter refuses the call and says when to come back.
      */
     List<Model> within(BigDecimal budget, ChatRequest request) {
         List<Model> chosen = new ArrayList<>();

@@ -21,10 +21,15 @@ final class ModelsServlet extends HttpServlet {
         ArrayNode list = body.putArray("data");
         add(list, Models.AUTO);
         for (Model model : models.all()) {
-            add(list, model.name())
+            ObjectNode entry = add(list, model.name())
                     .put("quality", model.quality())
                     .put("input", model.input())
                     .put("output", model.output());
+            model.tiers()
+                    .forEach((tier, prices) -> entry.withObjectProperty("tiers")
+                            .putObject(tier)
+                            .put("input", prices.input())
+                            .put("output", prices.output()));
         }
         Json.send(response, body);
     }

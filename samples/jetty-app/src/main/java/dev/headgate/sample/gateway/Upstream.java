@@ -1,5 +1,7 @@
 package dev.headgate.sample.gateway;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.headgate.GateBusyException;
 import dev.headgate.Limiter;
 import java.io.IOException;
@@ -11,6 +13,7 @@ import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -36,6 +39,9 @@ final class Upstream {
     private final Limiter limiter;
     private final HttpRequest.Builder template;
 
+    /** The models that have rejected a call with {@code max_tokens}, and then taken it without. */
+    private final Set<String> rejectOldCap = ConcurrentHashMap.newKeySet();
+
     Upstream(Limiter limiter, URI baseUrl, @Nullable String key) {
         if (!baseUrl.toString().matches("https?://[^?#@]+") || baseUrl.getHost() == null) {
             throw new IllegalArgumentException("give the upstream as http[s]://HOST[:PORT][/PATH]");
@@ -54,20 +60,9 @@ final class Upstream {
         Duration retryAfter = Duration.ofSeconds(1);
         for (Model model : models) {
             try {
-                HttpResponse<InputStream> response = send(chat, model);
-                if (response.statusCode() == 200) {
-                    return new Answer(model, response.body());
-                }
-                try (InputStream body = response.body()) {
-                    if (BAD_REQUEST.contains(response.statusCode())) {
-                        throw ApiError.invalid(Json.MAPPER
-                                .readTree(body)
-                                .at("/error/message")
-                                .stringValue("The model rejected the request."));
-                    }
-                    if (!OVERLOADED.contains(response.statusCode())) {
-                        throw failure(model, "status " + response.statusCode());
-                    }
+                Answer answer = ask(chat, model, !rejectOldCap.contains(model.name()));
+                if (answer != null) {
+                    return answer;
                 }
             } catch (GateBusyException busy) {
                 retryAfter = busy.retryAfter().orElse(retryAfter);
@@ -82,10 +77,37 @@ final class Upstream {
         throw new ApiError(503, "model_overloaded", "The model is overloaded. Try again shortly.", retryAfter);
     }
 
-    private HttpResponse<InputStream> send(ChatRequest chat, Model model) throws IOException, InterruptedException {
-        HttpRequest request = template.copy()
-                .POST(HttpRequest.BodyPublishers.ofString(chat.addressedTo(model)))
-                .build();
+    /** Null if the model is overloaded. */
+    private @Nullable Answer ask(ChatRequest chat, Model model, boolean withOldCap)
+            throws ApiError, IOException, InterruptedException {
+        HttpResponse<InputStream> response = send(chat.addressedTo(model, withOldCap), model);
+        if (response.statusCode() == 200) {
+            if (!withOldCap) {
+                rejectOldCap.add(model.name());
+            }
+            return new Answer(model, response.body());
+        }
+        String error;
+        try (InputStream body = response.body()) {
+            if (OVERLOADED.contains(response.statusCode())) {
+                return null;
+            }
+            if (!BAD_REQUEST.contains(response.statusCode())) {
+                throw failure(model, "status " + response.statusCode());
+            }
+            error = new String(body.readAllBytes(), UTF_8);
+        }
+        // OpenAI names both fields, whether it objects to the old one or to getting the two together.
+        if (withOldCap && error.contains(ChatRequest.OLD_CAP) && error.contains(ChatRequest.NEW_CAP)) {
+            return ask(chat, model, false);
+        }
+        throw ApiError.invalid(
+                Json.MAPPER.readTree(error).at("/error/message").stringValue("The model rejected the request."));
+    }
+
+    private HttpResponse<InputStream> send(String body, Model model) throws IOException, InterruptedException {
+        HttpRequest request =
+                template.copy().POST(HttpRequest.BodyPublishers.ofString(body)).build();
         return limiter.gate(Gateway.UPSTREAM, model.name())
                 .send(Http.CLIENT, request, HttpResponse.BodyHandlers.ofInputStream());
     }
