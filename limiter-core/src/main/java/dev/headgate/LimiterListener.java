@@ -26,7 +26,7 @@ public interface LimiterListener {
             /** The task returned, with no status from 400 up. */
             SUCCESS,
 
-            /** The upstream answered 429, whether or not that is retried. */
+            /** The upstream answered 429, or GitHub's 403 for a secondary limit, whether or not that is retried. */
             THROTTLED,
 
             /** Its timeout or the call's deadline passed, whether or not that is retried. */

@@ -139,6 +139,10 @@ class JerseyTest {
                     .singleElement()
                     .asString()
                     .contains("UnwovenResource");
+        }
+    }
+
+    @Test
     void anUploadThatAResourceMethodRefusesGetsItsAnswer() throws Exception {
         jersey().start(RULES).send("/api/orders");
 
