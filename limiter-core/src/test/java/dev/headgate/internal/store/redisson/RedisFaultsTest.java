@@ -93,6 +93,7 @@ class RedisFaultsTest {
                 Policy.named("budget").limit(Limit.parse("1000 tokens/year")).build();
         try (Limiter limiter = connected(
                 Limiters.builder().policy(budget).redisUrl(redis.url()).build())) {
+            limiter.usage("budget", "a");
             redis.cli("config", "set", "maxmemory", "1");
             int granted = 0;
             for (int i = 0; i < 50; i++) {
