@@ -111,7 +111,10 @@ public final class LimiterBuilder {
         return this;
     }
 
-    /** Sets how many counters this JVM keeps. The default is a million, or what fits in a quarter of the heap. */
+    /**
+     * Sets how many counters one policy keeps in this JVM. All policies together keep up to twice as many. The default is
+     * a million, or what fits in a quarter of the heap.
+     */
     public LimiterBuilder maxKeys(int maxKeys) {
         this.maxKeys = OptionalInt.of(Rules.checkMaxKeys(maxKeys));
         return this;

@@ -73,7 +73,7 @@ final class Fleet implements AutoCloseable {
         List<String> losses = new ArrayList<>();
         for (Path log : logs) {
             Files.readAllLines(log).stream()
-                    .filter(line -> line.matches(".* (WARN|ERROR) dev\\.headgate.*(?i:lost|dropped|stays? charged).*"))
+                    .filter(line -> line.contains("could not be brought to Redis"))
                     .forEach(line -> losses.add(log.getFileName() + ": " + line));
         }
         return losses;

@@ -57,6 +57,7 @@ final class RedisStores {
         if (failure != null) {
             LOG.info("Starting without {}: {}", describe(settings, redissonClient), failure.getMessage());
         } else {
+            remote.checkEviction();
             WarmUp.run(remote, ticker, clockMicros, WARM_UP_WAIT);
         }
         return SharedStore.over(remote, ticker, clockMicros, timeoutMicros, settings.nodes(), maxKeys, failure == null);

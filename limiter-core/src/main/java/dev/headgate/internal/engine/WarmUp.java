@@ -3,6 +3,7 @@ package dev.headgate.internal.engine;
 import dev.headgate.internal.concurrent.Ticker;
 import dev.headgate.internal.store.Meter;
 import dev.headgate.internal.store.Outcome;
+import dev.headgate.internal.store.Reading;
 import dev.headgate.internal.store.Remote;
 import dev.headgate.internal.store.Step;
 import dev.headgate.internal.store.Store;
@@ -35,32 +36,34 @@ final class WarmUp {
 
     private WarmUp() {}
 
-    /** Ends early at the first call that Redis does not decide, and when {@code patience} has run out. Closing the store can then take a second more. */
+    /** Ends early at the first call that Redis does not decide, and when {@code patience} has run out. */
     static void run(Remote remote, Ticker ticker, LongSupplier clockMicros, Duration patience) {
         long endNanos = System.nanoTime() + patience.toNanos();
         List<List<Step>> calls = calls();
         Borrowed borrowed = new Borrowed(remote);
-        try (Store store = SharedStore.over(borrowed, ticker, clockMicros, TIMEOUT_MICROS, 1, MAX_KEYS, true)) {
-            for (int round = 0; round < ROUNDS && System.nanoTime() - endNanos < 0; round++) {
-                CompletableFuture<?> answers =
-                        CompletableFuture.allOf(calls.stream().map(store::apply).toArray(CompletableFuture<?>[]::new));
-                CompletableFuture.anyOf(borrowed.failed, answers)
+        Store store = SharedStore.over(borrowed, ticker, clockMicros, TIMEOUT_MICROS, 1, MAX_KEYS, true);
+        try {
+            for (int round = 0; round < ROUNDS && !borrowed.ended.isDone(); round++) {
+                CompletableFuture.allOf(calls.stream().map(store::apply).toArray(CompletableFuture<?>[]::new))
                         .get(endNanos - System.nanoTime(), TimeUnit.NANOSECONDS);
             }
         } catch (ExecutionException | TimeoutException e) {
             // The limiter's own calls will meet the same trouble, and report it.
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
+        } finally {
+            borrowed.ended.complete(null);
+            store.close();
         }
     }
 
     private static List<List<Step>> calls() {
         List<List<Step>> calls = new ArrayList<>();
         for (Meter.Kind kind : Meter.Kind.values()) {
-            // No policy has such a name. An exact limit asks Redis each time, and the other is also refused from
-            // memory.
+            // No policy has such a name.
             Meter.Builder nothing =
                     Meter.of("!warm-up:" + kind, kind, 0, HOUR_MICROS).fallback(Meter.Fallback.DENY);
+            // An exact limit asks Redis each time, and the other is also refused from memory.
             Meter remembered = nothing.build();
             Meter exact = nothing.exact(true).build();
             for (int caller = 0; caller < CALLERS; caller++) {
@@ -73,10 +76,13 @@ final class WarmUp {
         return calls;
     }
 
-    /** Leaves the remote open, and keeps its failures from the store, which would log an outage. */
+    /**
+     * Leaves the remote open, and keeps its failures from the store, which would log an outage. Once the warm-up has
+     * ended, it gives the refusals that Redis would have given.
+     */
     private static final class Borrowed implements Remote {
         private final Remote remote;
-        private final CompletableFuture<Void> failed = new CompletableFuture<>();
+        private final CompletableFuture<Void> ended = new CompletableFuture<>();
 
         Borrowed(Remote remote) {
             this.remote = remote;
@@ -84,10 +90,21 @@ final class WarmUp {
 
         @Override
         public CompletableFuture<Outcome> apply(List<Step> steps, long id, long withinMicros) {
-            return remote.apply(steps, id, withinMicros).exceptionallyCompose(thrown -> {
-                failed.completeExceptionally(thrown);
-                return new CompletableFuture<>();
-            });
+            return remote.apply(steps, id, withinMicros)
+                    .exceptionally(thrown -> {
+                        ended.complete(null);
+                        return refusal(steps);
+                    })
+                    .applyToEither(ended.thenApply(now -> refusal(steps)), outcome -> outcome);
+        }
+
+        private static Outcome refusal(List<Step> steps) {
+            return new Outcome(
+                    false,
+                    false,
+                    steps.stream()
+                            .map(step -> new Reading(step.meter(), 0, 0, Reading.NEVER, 0, 0, null))
+                            .toList());
         }
 
         @Override

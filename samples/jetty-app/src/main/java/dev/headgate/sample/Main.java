@@ -58,6 +58,9 @@ public final class Main implements Callable<Integer> {
 
             """;
 
+    private static final String OPEN_TO_OTHERS = "jetty-app: the demo keys are public, so whoever reaches this port can"
+            + " spend at the upstream; replace ApiKeys, or leave out --host";
+
     @Option(names = "--port", paramLabel = "PORT", description = "Default: 8080. 0 takes any free port.")
     private int port = 8080;
 
@@ -140,6 +143,8 @@ public final class Main implements Callable<Integer> {
                 "http://" + HostPort.normalizeHost(host) + ":" + connector.getLocalPort(),
                 upstream == null ? "echo, a stand-in for a model" : upstream.getHost(),
                 givenToken.isBlank() ? adminToken : "from HEADGATE_ADMIN_TOKEN"));
+        System.err.print(warning(host, upstream));
+
         if (metered) {
             gateway.warmUp();
         }

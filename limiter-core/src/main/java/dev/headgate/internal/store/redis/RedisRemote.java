@@ -82,6 +82,11 @@ public final class RedisRemote implements Remote {
         return unconnected;
     }
 
+    /** Logs a warning, soon, if this Redis can evict counters. */
+    public void checkEviction() {
+        EvictionCheck.start(runner, keys.inSlotOf('-'));
+    }
+
     private void connect() {
         try {
             long pause = FIRST_RECONNECT_MILLIS;

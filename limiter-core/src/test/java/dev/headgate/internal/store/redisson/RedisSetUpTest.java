@@ -77,6 +77,35 @@ class RedisSetUpTest {
     }
 
     @Test
+    void aRedisThatCanEvictCountersIsWarnedOf() {
+        addDocumentedUser(redis);
+        redis.cli("config", "set", "maxmemory-policy", "volatile-lru");
+        try (LogCapture log = new LogCapture()) {
+            startAndStop();
+            redis.cli("config", "set", "maxmemory", "100mb");
+            startAndStop();
+            redis.cli("acl", "setuser", "headgate", "-info");
+            startAndStop();
+            redis.cli("acl", "setuser", "headgate", "+info");
+            redis.cli("config", "set", "maxmemory-policy", "noeviction");
+            startAndStop();
+
+            assertThat(log.lines())
+                    .filteredOn(line -> line.contains("maxmemory-policy"))
+                    .singleElement()
+                    .asString()
+                    .contains("volatile-lru", "Set maxmemory-policy noeviction");
+        }
+    }
+
+    private void startAndStop() {
+        try (Limiter limiter =
+                Limiters.builder().redisUrl(url("headgate:PASSWORD")).build()) {
+            assertThat(take(connected(limiter), "a")).endsWith(" left");
+        }
+    }
+
+    @Test
     void aUrlGivesAnEncodedPasswordAndADatabase() {
         redis.cli("acl", "setuser", "app", "on", ">p@ss:w/rd+%", "~*", "+@all");
         try (Limiter limiter = Limiters.builder()
