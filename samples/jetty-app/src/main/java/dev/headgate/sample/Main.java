@@ -5,6 +5,7 @@ import dev.headgate.LimiterBuilder;
 import dev.headgate.sample.gateway.EchoModel;
 import dev.headgate.sample.gateway.Gateway;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -57,9 +58,6 @@ public final class Main implements Callable<Integer> {
             The LLM gateway is off until the rules have the policies "upstream" and "chat", with tokens and usd.
 
             """;
-
-    private static final String OPEN_TO_OTHERS = "jetty-app: the demo keys are public, so whoever reaches this port can"
-            + " spend at the upstream; replace ApiKeys, or leave out --host";
 
     @Option(names = "--port", paramLabel = "PORT", description = "Default: 8080. 0 takes any free port.")
     private int port = 8080;
@@ -150,6 +148,14 @@ public final class Main implements Callable<Integer> {
         }
         server.join();
         return 0;
+    }
+
+    /** A line for a copy that lets others spend at a real upstream, and else nothing. */
+    static String warning(String host, @Nullable URI upstream) throws IOException {
+        return upstream == null || InetAddress.getByName(host).isLoopbackAddress()
+                ? ""
+                : "jetty-app: the demo keys are public, so whoever reaches this port can spend at the upstream;"
+                        + " replace ApiKeys, or leave out --host\n";
     }
 
     private Limiter limiter() {

@@ -8,6 +8,7 @@ import dev.headgate.testing.RedisServer;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.net.URI;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Files;
@@ -168,6 +169,15 @@ class JettyAppTest {
             assertThat(help.output()).contains("--port", "--host", "--config", "--redis", "--upstream", "--models");
             assertThat(help.exitStatus()).isZero();
         }
+    }
+
+    @Test
+    void aRealUpstreamThatOthersCanReachIsWarnedOf() throws IOException {
+        URI upstream = URI.create("http://127.0.0.1:11434/v1");
+
+        assertThat(Main.warning("0.0.0.0", upstream)).contains("the demo keys are public", "--host");
+        assertThat(Main.warning("127.0.0.1", upstream)).isEmpty();
+        assertThat(Main.warning("0.0.0.0", null)).isEmpty();
     }
 
     @Test

@@ -16,7 +16,7 @@ import org.slf4j.LoggerFactory;
  *
  * <p>A connection leaves its pool as an idle one does, and is closed only when no command waits on it. So no command is cut
  * off or sent again, be it ours or the application's. The pool opens another when it next needs one. A connection that is
- * lent out just then is left for the next round.
+ * lent out just then leaves when it is back.
  */
 final class Reconnector {
     static final long PACE_MICROS = 1_000_000;
@@ -28,6 +28,8 @@ final class Reconnector {
 
     /** After this long without a read-only answer, the rounds are counted anew. */
     private static final long QUIET_MICROS = 5 * PACE_MICROS;
+
+    private static final long LOOK_EVERY_MICROS = 2_000;
 
     private final Supplier<List<ConnectionsHolder<RedisConnection>>> pools;
     private final LongSupplier clockMicros;
@@ -73,16 +75,25 @@ final class Reconnector {
         try {
             List<ConnectionsHolder<RedisConnection>> known = pools.get();
             for (ConnectionsHolder<RedisConnection> pool : known) {
-                for (RedisConnection connection : List.copyOf(pool.getFreeConnections())) {
-                    if (pool.remove(connection)) {
-                        closeWhenIdle(connection);
-                    }
+                for (RedisConnection connection : List.copyOf(pool.getAllConnections())) {
+                    retire(pool, connection, PACE_MICROS / LOOK_EVERY_MICROS);
                 }
             }
             return !known.isEmpty();
         } catch (RuntimeException | LinkageError e) {
             LOG.debug("Redisson's connections could not be replaced", e);
             return false;
+        }
+    }
+
+    /** One that is lent out for longer than the looks last, as to a blocking command, is left for the next round. */
+    @SuppressWarnings("FutureReturnValueIgnored") // If the client shuts down first, that closes the connection.
+    private static void retire(ConnectionsHolder<RedisConnection> pool, RedisConnection connection, long looks) {
+        if (pool.remove(connection)) {
+            closeWhenIdle(connection);
+        } else if (looks > 0 && !connection.isClosed()) {
+            Runnable again = () -> retire(pool, connection, looks - 1);
+            connection.getChannel().eventLoop().schedule(again, LOOK_EVERY_MICROS, TimeUnit.MICROSECONDS);
         }
     }
 
