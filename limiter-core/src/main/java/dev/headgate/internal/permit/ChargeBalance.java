@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * is closed.
  */
 final class ChargeBalance {
-    /** What was charged beyond the take. Its receipt comes with the store's answer, unless Redis is away. */
+    /** What was charged beyond the take. Its receipt comes with the store's answer. */
     private record Overrun(long amount, CompletableFuture<@Nullable Receipt> receipt) {}
 
     final Charge charge;

@@ -8,7 +8,9 @@ import dev.headgate.Plan;
 import dev.headgate.internal.concurrent.LogThrottle;
 import dev.headgate.internal.model.Identity;
 import dev.headgate.internal.model.Window;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
@@ -67,6 +69,9 @@ public final class PlanCache {
     private final AsyncLoadingCache<Customer, Answer> answers = bounded().buildAsync(new Loader());
 
     private final Cache<String, Plan> lastPlans = bounded().build();
+
+    /** The last look-up begun for each key, until it ends. Only its answer is kept as the last plan. */
+    private final Map<String, Lookup> running = new ConcurrentHashMap<>();
 
     public PlanCache(String name, PlanLookup resolver, LookupThreads threads, LongSupplier clock) {
         this.name = name;
@@ -130,9 +135,11 @@ public final class PlanCache {
         }
 
         Lookup start(Customer customer, Executor executor) {
+            running.put(customer.key(), this);
             try {
                 executor.execute(() -> ask(customer));
             } catch (RejectedExecutionException e) {
+                running.remove(customer.key(), this);
                 // The resolver is not at fault, so a key that comes again is asked for at once.
                 fail("too many look-ups are waiting", 0);
             }
@@ -142,14 +149,17 @@ public final class PlanCache {
         private void ask(Customer customer) {
             try {
                 Plan plan = resolver.lookup().apply(customer.value());
-                if (plan == null) {
-                    lastPlans.invalidate(customer.key());
-                } else {
-                    lastPlans.put(customer.key(), plan);
-                }
+                running.computeIfPresent(customer.key(), (key, latest) -> {
+                    if (!equals(latest)) {
+                        return latest;
+                    }
+                    lastPlans.asMap().compute(key, (same, old) -> plan);
+                    return null;
+                });
                 complete(new Answer(
                         new Found(plan, false), clock.getAsLong() + TimeUnit.MICROSECONDS.convert(resolver.keepFor())));
             } catch (Throwable e) {
+                running.remove(customer.key(), this);
                 // The message is left out, since it is likely to quote the key.
                 StackTraceElement[] trace = e.getStackTrace();
                 fail(e.getClass().getName() + (trace.length > 0 ? " at " + trace[0] : ""), RETRY_MICROS);

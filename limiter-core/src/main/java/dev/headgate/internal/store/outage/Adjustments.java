@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Answers the steps that are never refused by their deadline, and sees that refunds and overruns reach Redis in the end.
@@ -93,10 +94,27 @@ final class Adjustments {
                     writeBacks.renewing(forRedis.get(i).argument(), request.ledgers.get(i));
                 }
             }
+            @Nullable FallbackCharge[] records = records(request, forRedis);
             RemoteFailure.onEnd(
-                    exchange.reply(), outcome -> {}, failure -> recover(request, forRedis, id, sentMicros, failure));
-            return exchange.inTime().thenApply(answer -> answer != null ? noted(request, answer) : estimate(request));
+                    exchange.reply(),
+                    outcome -> outbox.post(RepeatedAdjustment.refundsOf(
+                            records, outcome, Delivery.NO_DOUBT, sentMicros, ticker, losses)),
+                    failure -> recover(request, forRedis, records, id, sentMicros, failure));
+            return exchange.inTime()
+                    .thenApply(answer -> answer != null ? noted(request, answer) : estimate(request, records));
         });
+    }
+
+    /** Follows each record, so that one which Redis does not answer can be refunded too. */
+    private @Nullable FallbackCharge[] records(Request request, List<Step> steps) {
+        @Nullable FallbackCharge[] records = new FallbackCharge[steps.size()];
+        for (int i = 0; i < records.length; i++) {
+            Step step = steps.get(i);
+            if (step.operation() == Operation.RECORD && mustArrive(step)) {
+                records[i] = FallbackCharge.ofRecord(step, clock.getAsLong(), request.ledgers.get(i));
+            }
+        }
+        return records;
     }
 
     /** Does this node's part of a step, and returns what Redis is to do about it. */
@@ -134,24 +152,32 @@ final class Adjustments {
                 || (step.operation() == Operation.RECORD && step.amount() > 0 && !step.isOnSlots());
     }
 
-    private void recover(Request request, List<Step> steps, long id, long sentMicros, RemoteFailure failure) {
+    private void recover(
+            Request request,
+            List<Step> steps,
+            @Nullable FallbackCharge[] records,
+            long id,
+            long sentMicros,
+            RemoteFailure failure) {
         boolean inDoubt = failure.kind() == RemoteFailure.Kind.UNKNOWN;
         if (inDoubt && steps.stream().anyMatch(Adjustments::mustArrive)) {
             List<Step> again = steps.stream()
                     .map(step -> mustArrive(step) ? step : nothing(step))
                     .toList();
-            outbox.postLater(new Adjustment(again, losses).inDoubt(id, sentMicros));
+            outbox.postLater(new RepeatedAdjustment(again, records, ticker, losses).inDoubt(id, sentMicros));
         }
         // One by one, so that a foreign value under one key does not cost the others their adjustment.
         for (int i = 0; i < steps.size(); i++) {
             Step step = steps.get(i);
+            FallbackCharge record = records[i];
             if (renewsSlot(step)) {
                 writeBacks.oweSlot(step, true, request.ledgers.get(i));
             } else if (!inDoubt && step.operation() == Operation.REFUND) {
-                outbox.post(List.of(new Adjustment(List.of(step), losses)));
-            } else if (!inDoubt && mustArrive(step)) {
+                outbox.post(List.of(new Adjustment(step, losses)));
+            } else if (!inDoubt && record != null) {
                 request.ledgers.get(i).admit(step.amount());
-                new FallbackCharge(step, clock.getAsLong(), request.ledgers.get(i), null, null).writeBack(writeBacks);
+                record.writeBack(writeBacks);
+                request.ledgers.get(i).resolve(step.amount());
             }
         }
     }
@@ -163,13 +189,15 @@ final class Adjustments {
         return answer;
     }
 
-    private Outcome estimate(Request request) {
+    private Outcome estimate(Request request, @Nullable FallbackCharge[] records) {
         if (isByOperator(request.steps)) {
             return FallbackLimiter.unanswered(request.steps);
         }
         List<Reading> readings = new ArrayList<>(request.steps.size());
         for (int i = 0; i < request.steps.size(); i++) {
-            readings.add(fallback.adjust(request.steps.get(i), request.ledgers.get(i)));
+            Reading reading = fallback.adjust(request.steps.get(i), request.ledgers.get(i));
+            FallbackCharge record = records[i];
+            readings.add(record == null ? reading : reading.withReceipt(record.receipt()));
         }
         return new Outcome(true, true, readings);
     }

@@ -52,7 +52,7 @@ final class AppliedCharge {
         }
         if (receipt != null) {
             Step refund = Step.refund(step.meter(), step.key(), amount, receipt.part(ofCall));
-            return List.of(new Adjustment(List.of(refund), losses));
+            return List.of(new Adjustment(refund, losses));
         }
         Meter.Kind kind = step.meter().kind();
         boolean turned = kind == Meter.Kind.SLIDING_WINDOW && ticker.micros() >= endMicros;

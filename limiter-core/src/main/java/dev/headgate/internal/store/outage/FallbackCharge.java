@@ -44,6 +44,24 @@ final class FallbackCharge implements Step.Origin {
         this.refunded = step.amount();
     }
 
+    private FallbackCharge(Step record, long atMicros, Ledger ledger, long outstanding) {
+        this.step = record;
+        this.atMicros = atMicros;
+        this.ledger = ledger;
+        this.inShare = null;
+        this.allowance = null;
+        this.outstanding = outstanding;
+    }
+
+    /** The charge of a record on its way to Redis, which its ledger does not count. */
+    static FallbackCharge ofRecord(Step record, long atMicros, Ledger ledger) {
+        return new FallbackCharge(record, atMicros, ledger, 0);
+    }
+
+    Receipt receipt() {
+        return new Receipt(0, step.argument(), atMicros, step.amount(), true, this);
+    }
+
     static @Nullable FallbackCharge in(@Nullable Receipt receipt) {
         return receipt != null && receipt.origin() instanceof FallbackCharge charge ? charge : null;
     }

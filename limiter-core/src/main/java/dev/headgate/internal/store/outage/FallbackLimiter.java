@@ -82,7 +82,10 @@ final class FallbackLimiter {
             } else {
                 ledgers.get(i).admit(-step.amount());
             }
-            readings.add(allowance == null ? reading : guessed(step, reading, allowance, now));
+            readings.add(
+                    allowance == null
+                            ? ofShare(step, reading, ledgers.get(i))
+                            : guessed(step, reading, allowance, now));
         }
         return new Outcome(local.applied(), true, readings);
     }
@@ -102,6 +105,7 @@ final class FallbackLimiter {
             if (step.amount() == 0) {
                 return local;
             }
+            ledger.chargeShare(step.amount());
             charge = new FallbackCharge(step, clock.getAsLong(), ledger, local.receipt(), allowance);
         }
         return local.withReceipt(new Receipt(0, step.argument(), local.atMicros(), step.amount(), true, charge));
@@ -128,6 +132,22 @@ final class FallbackLimiter {
         long capacity = step.meter().capacity();
         long free = step.isOnSlots() ? Math.max(0, capacity - times(capacity - local.free())) : local.free();
         return local.withFree(local.waitMicros() > 0 ? Math.min(free, step.need() - 1) : free);
+    }
+
+    /** What the other nodes use is a guess. So is any reading, but a refusal that would stand if they used nothing. */
+    private Reading ofShare(Step step, Reading reading, Ledger ledger) {
+        Meter meter = step.meter();
+        if (nodes == 1 || !reading.known() || step.isOnSlots() || meter.isBookkeeping()) {
+            return reading;
+        }
+        boolean spent = reading.waitMicros() == Reading.NEVER
+                || (reading.waitMicros() > 0 && step.need() > mostThatIsFree(step, ledger));
+        return spent ? reading : reading.refusedFor(Reading.Cause.UNKNOWN_USE);
+    }
+
+    private long mostThatIsFree(Step step, Ledger ledger) {
+        long own = ledger.inShare();
+        return ExactMath.add(store.applyOne(Step.peek(step.meter(), step.key())).free(), times(own) - own);
     }
 
     /** A take that no state of the counter would admit is no guess. */
@@ -157,8 +177,9 @@ final class FallbackLimiter {
         Step local = charges ? Step.record(meter, step.key(), times(step.amount())) : Step.peek(meter, step.key());
         Reading reading = shown(step, store.applyOne(local)).withReceipt(null);
         Allowance allowance = step.operation() == Operation.PEEK ? null : ledger.allowance(meter, ticker.micros());
+        ledger.chargeShare(charges ? step.amount() : 0);
         if (allowance == null) {
-            return reading;
+            return step.operation() == Operation.PEEK ? reading : ofShare(step, reading, ledger);
         }
         allowance.add(charges ? step.amount() : 0, 0);
         return reading.refusedFor(Reading.Cause.UNKNOWN_USE);

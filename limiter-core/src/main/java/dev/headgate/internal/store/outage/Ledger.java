@@ -41,6 +41,7 @@ final class Ledger {
     private long heardMicros;
     private long lacking;
     private boolean started;
+    private long inShare;
     private long replies;
     private long admitted;
     private long inDoubt;
@@ -97,7 +98,17 @@ final class Ledger {
         long counts = meter.kind() == Meter.Kind.FIXED_WINDOW
                 ? meter.windowAround(last.atMicros()).end() - last.atMicros()
                 : last.windowMicros();
-        return new Start(last.usedAfter(age), age < counts ? lacking : 0);
+        inShare = age < counts ? lacking : 0;
+        return new Start(last.usedAfter(age), inShare);
+    }
+
+    synchronized void chargeShare(long amount) {
+        inShare = ExactMath.add(inShare, amount);
+    }
+
+    /** The most of this node's own use that the share counts. */
+    synchronized long inShare() {
+        return inShare;
     }
 
     /** The allowance that holds in place of a recent reading, if one does. */

@@ -34,7 +34,7 @@ public final class OutageGuard {
     private final Takes takes;
     private final Adjustments adjustments;
 
-    /** The ledgers, the shares and the write-backs each keep up to {@code maxKeys} counters. */
+    /** {@code maxKeys} bounds the ledgers and the shares of a policy, and all write-backs. */
     public OutageGuard(
             Remote remote,
             Ticker ticker,

@@ -34,8 +34,26 @@ final class Outbox {
 
     private static final class ShardQueue {
         final Set<Delivery> deliveries = new LinkedHashSet<>();
+        int billedAdjustments;
+        int otherAdjustments;
         int inFlight;
         long backOffUntilMicros = Long.MIN_VALUE;
+
+        void count(Delivery delivery, int change) {
+            if (delivery.takesRoom() && delivery.isBilled()) {
+                billedAdjustments += change;
+            } else if (delivery.takesRoom()) {
+                otherAdjustments += change;
+            }
+        }
+
+        /** What nobody pays for runs out by itself, so it has a smaller room of its own. */
+        boolean hasRoomFor(Delivery delivery) {
+            return !delivery.takesRoom()
+                    || (delivery.isBilled()
+                            ? billedAdjustments < MAX_ADJUSTMENTS
+                            : otherAdjustments < MAX_ADJUSTMENTS / 2);
+        }
     }
 
     private record Attempt(Delivery delivery, ShardQueue queue, long sentMicros, CompletableFuture<Boolean> ended) {}
@@ -49,7 +67,7 @@ final class Outbox {
     private final AtomicInteger flushesAsked = new AtomicInteger();
     private final AtomicBoolean scheduled = new AtomicBoolean();
     private final AtomicLong delivered = new AtomicLong();
-    private int adjustments;
+
     private boolean closed;
 
     Outbox(GuardedRemote redis, Ticker ticker, LongSupplier random) {
@@ -157,7 +175,7 @@ final class Outbox {
         ShardQueue queue = shardQueues.computeIfAbsent(shard, name -> new ShardQueue());
         queue.deliveries.add(delivery);
         queued.put(delivery, queue);
-        adjustments += delivery.takesRoom() ? 1 : 0;
+        queue.count(delivery, 1);
     }
 
     private synchronized @Nullable Attempt next() {
@@ -190,7 +208,7 @@ final class Outbox {
         ShardQueue queue = queued.remove(delivery);
         if (queue != null) {
             queue.deliveries.remove(delivery);
-            adjustments -= delivery.takesRoom() ? 1 : 0;
+            queue.count(delivery, -1);
         }
         return queue;
     }
@@ -253,11 +271,11 @@ final class Outbox {
     /** What has had its place, or follows from what has, is bounded by that and needs no room. */
     private void keep(Delivery delivery, boolean needsRoom) {
         String shard = redis.shardOf(delivery.near);
-        // What nobody pays for runs out by itself, so it leaves half of the room to what somebody does.
-        int room = delivery.isBilled() ? MAX_ADJUSTMENTS : MAX_ADJUSTMENTS / 2;
+
         Losses.Reason reason;
         synchronized (this) {
-            if (!closed && (!needsRoom || !delivery.takesRoom() || adjustments < room)) {
+            ShardQueue queue = shardQueues.get(shard);
+            if (!closed && (!needsRoom || queue == null || queue.hasRoomFor(delivery))) {
                 enqueue(delivery, shard);
                 return;
             }

@@ -62,7 +62,7 @@ final class SlotWriteBack extends Delivery {
     List<Delivery> applied(Outcome outcome, long sentMicros) {
         ledger.remove(this);
         boolean crossedItsRelease = outcome.readings().get(0).receipt() != null && !ledger.holds(near.argument());
-        return crossedItsRelease ? List.of(new Adjustment(List.of(freeing(near)), losses)) : List.of();
+        return crossedItsRelease ? List.of(new Adjustment(freeing(near), losses)) : List.of();
     }
 
     @Override

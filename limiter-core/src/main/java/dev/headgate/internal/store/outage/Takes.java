@@ -169,7 +169,7 @@ final class Takes {
             if (told.applied()) {
                 charges[i] = FallbackCharge.in(told.readings().get(i).receipt());
             } else if (step.isOnSlots()) {
-                outbox.postLater(new Adjustment(List.of(SlotWriteBack.freeing(step)), losses));
+                outbox.postLater(new Adjustment(SlotWriteBack.freeing(step), losses));
             } else if (step.amount() > 0) {
                 long atMicros = clock.getAsLong() - (ticker.micros() - sentMicros);
                 charges[i] = new FallbackCharge(step, atMicros, request.ledgers.get(i));
@@ -200,8 +200,7 @@ final class Takes {
             Receipt receipt = granted.readings().get(i).receipt();
             if (receipt != null) {
                 Receipt proof = step.operation() == Operation.LEASE ? receipt.leftover(receipt.amount()) : receipt;
-                refunds.add(new Adjustment(
-                        List.of(Step.refund(step.meter(), step.key(), receipt.amount(), proof)), losses));
+                refunds.add(new Adjustment(Step.refund(step.meter(), step.key(), receipt.amount(), proof), losses));
             }
         }
         outbox.post(refunds);

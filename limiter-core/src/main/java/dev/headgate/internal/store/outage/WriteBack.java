@@ -8,7 +8,6 @@ import dev.headgate.internal.store.Step;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.Set;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -20,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class WriteBack extends Delivery {
     /** What all write-backs of a store share. Each is in {@code unfinished} until it has ended. */
-    record Context(LongSupplier clock, Ticker ticker, int nodes, Losses losses, Set<WriteBack> unfinished) {}
+    record Context(LongSupplier clock, Ticker ticker, int nodes, Losses losses, UnfinishedWriteBacks unfinished) {}
 
     private final Context context;
     private final Ledger ledger;

@@ -1,20 +1,19 @@
 package dev.headgate.internal.store.outage;
 
+import static dev.headgate.internal.store.outage.UnfinishedWriteBacks.policyOf;
+
 import dev.headgate.internal.concurrent.Ticker;
 import dev.headgate.internal.store.Step;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Puts what Redis does not have into write-backs, and those into the outbox.
  *
- * <p>Their number is bounded. For want of room, the one that stands for the least part of its limit is given up, out of
- * the oldest few and the newest. Slots are bounded by the calls that hold them.
+ * <p>Their number is bounded. For want of room, the policy that has most gives up the one that stands for the least part
+ * of its limit, out of its oldest few and the newest. Slots are bounded by the calls that hold them.
  */
 final class WriteBacks {
     private static final int CANDIDATES = 8;
@@ -27,7 +26,7 @@ final class WriteBacks {
     private final WriteBack.Context context;
     private final Outbox outbox;
     private final int maxKeys;
-    private final Set<WriteBack> unfinished = Collections.synchronizedSet(new LinkedHashSet<>());
+    private final UnfinishedWriteBacks unfinished = new UnfinishedWriteBacks();
 
     WriteBacks(LongSupplier clock, Ticker ticker, int nodes, int maxKeys, Outbox outbox, Losses losses) {
         this.context = new WriteBack.Context(clock, ticker, nodes, losses, unfinished);
@@ -68,12 +67,9 @@ final class WriteBacks {
     }
 
     private void makeRoom(Delivery newest) {
-        List<Delivery> candidates = new ArrayList<>(List.of(newest));
-        synchronized (unfinished) {
-            List<WriteBack> oldest = unfinished.stream().limit(CANDIDATES).toList();
-            oldest.forEach(unfinished::remove);
-            unfinished.addAll(oldest);
-            candidates.addAll(oldest);
+        List<Delivery> candidates = new ArrayList<>(unfinished.oldestOfLargestPolicy(CANDIDATES));
+        if (candidates.isEmpty() || policyOf(candidates.get(0)).equals(policyOf(newest))) {
+            candidates.add(0, newest);
         }
         Delivery least = newest;
         double leastWorth = Double.MAX_VALUE;

@@ -81,6 +81,34 @@ class LossesTest {
     }
 
     @Test
+    void aFloodUnderOnePolicyLosesNothingOfAnother() {
+        Meter once = Meter.of("once", Meter.Kind.FIXED_WINDOW, 1, DAY).build();
+        node.beginOutage();
+        IntStream.range(0, 20).forEach(i -> node.apply(Step.take(budget, "early" + i, 7)));
+        IntStream.range(0, 3000).forEach(i -> node.apply(Step.take(once, "once" + i, 1)));
+        node.take(budget, 5);
+        node.endOutage();
+
+        assertThat(losses()).containsExactly(new Loss("once", 521, 521, 0));
+        assertThat(IntStream.range(0, 20).mapToLong(i -> node.redis.used(budget, "early" + i)))
+                .containsOnly(7L);
+        assertThat(node.usedInRedis(budget)).isEqualTo(5);
+    }
+
+    @Test
+    void theEndsOfReservationsTakeNoRoomFromRefunds() {
+        List<Outcome> calls = IntStream.range(0, Outbox.MAX_ADJUSTMENTS)
+                .mapToObj(i -> node.reserve(budget, 3))
+                .toList();
+        node.beginOutage();
+        calls.forEach(call -> node.settle(call, 1));
+        node.endOutage();
+
+        assertThat(losses()).isEmpty();
+        assertThat(node.usedInRedis(budget)).isEqualTo(Outbox.MAX_ADJUSTMENTS);
+    }
+
+    @Test
     void aSettlementWhoseIdHasRunOut() {
         Outcome call = node.reserve(budget, 4000);
         node.link.set(Fate.REQUEST_LOST);
