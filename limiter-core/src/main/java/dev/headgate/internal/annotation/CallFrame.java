@@ -118,7 +118,10 @@ final class CallFrame {
                 return frame.shown(frame.permit);
             }
         }
-        return top.scope == null ? Permit.unlimited() : top.scope.permit();
+        if (top.scope == null) {
+            return Permit.unlimited();
+        }
+        return top.method == null ? top.scope.permit() : top.shown(top.scope.permit());
     }
 
     private Permit shown(Permit own) {

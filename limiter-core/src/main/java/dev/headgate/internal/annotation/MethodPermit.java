@@ -12,7 +12,10 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 
-/** The permit of a limited method in a request, which passes on to the request the units that it does not count. */
+/**
+ * The permit of a limited method in a request, which passes on to the request the units that it does not count. A method
+ * that the request has paid for counts none itself.
+ */
 final class MethodPermit implements Permit {
     private final Permit own;
     private final RequestPermit request;
@@ -25,9 +28,16 @@ final class MethodPermit implements Permit {
 
     @Override
     public void settle(Cost actual) {
-        own.settle(actual);
-        DecidedPermit decided = DecidedPermit.of(own);
-        Quantities rest = Quantities.NONE.with(API.unwrap(actual), unit -> !decided.counts(unit));
+        Quantities real = API.unwrap(actual);
+        Quantities rest = real;
+        if (own instanceof RequestPermit) {
+            request.checkUnits(real);
+        } else {
+            DecidedPermit decided = DecidedPermit.of(own);
+            decided.checkUnits(request.unknownOf(real));
+            decided.settle(real);
+            rest = Quantities.NONE.with(real, unit -> !decided.counts(unit));
+        }
         if (settled.compareAndSet(false, true) && !rest.isEmpty()) {
             request.passOn(rest);
         }

@@ -11,7 +11,10 @@ import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * All that the filters have granted a request, as one permit. A forward or a second filter adds to it.
@@ -19,8 +22,13 @@ import java.util.stream.Stream;
  * <p>What limited methods pass on adds up, and is what the request costs in those units unless it is settled itself.
  */
 public final class RequestPermit implements Permit {
+    private static final Logger LOG = LoggerFactory.getLogger(RequestPermit.class);
+    private static final AtomicBoolean WARNED_OF_FREE_WORK = new AtomicBoolean();
+
     private volatile List<Permit> parts = List.of();
     private Quantities passedOn = Quantities.NONE;
+    private volatile boolean refusedInPart;
+    private volatile boolean settled;
 
     public void add(Permit granted) {
         Quantities soFar;
@@ -44,8 +52,14 @@ public final class RequestPermit implements Permit {
         decided().forEach(part -> part.propose(soFar));
     }
 
-    void giveEstimatesBack() {
+    /** Notes that a part of the request was refused, so that the work which it reserved for will not be done. */
+    public void giveEstimatesBack() {
+        refusedInPart = true;
         decided().forEach(DecidedPermit::giveEstimatesBack);
+    }
+
+    private synchronized boolean costsNothing() {
+        return !settled && passedOn.isEmpty() && decided().stream().anyMatch(DecidedPermit::hasEstimates);
     }
 
     private List<DecidedPermit> decided() {
@@ -55,11 +69,20 @@ public final class RequestPermit implements Permit {
     @Override
     public void settle(Cost actual) {
         Quantities real = API.unwrap(actual);
+        checkUnits(real);
+        settled = true;
+        decided().forEach(part -> part.settle(real));
+    }
+
+    /** The filters may have different limiters, and a unit is a mistake only if none of them knows it. */
+    Quantities unknownOf(Quantities cost) {
         List<DecidedPermit> all = decided();
-        // The filters may have different limiters, and a unit is a mistake only if none of them knows it.
-        Quantities unknown = Quantities.NONE.with(real, unit -> all.stream().noneMatch(part -> part.knows(unit)));
-        all.forEach(part -> part.checkUnits(unknown));
-        all.forEach(part -> part.settle(real));
+        return Quantities.NONE.with(cost, unit -> all.stream().noneMatch(part -> part.knows(unit)));
+    }
+
+    void checkUnits(Quantities cost) {
+        Quantities unknown = unknownOf(cost);
+        decided().forEach(part -> part.checkUnits(unknown));
     }
 
     @Override
@@ -95,6 +118,15 @@ public final class RequestPermit implements Permit {
     @Override
     public void refund() {
         parts.forEach(Permit::refund);
+    }
+
+    /** Warns, once, of a request that succeeds after its estimates were given back. */
+    public void checkEnd(int status) {
+        if (refusedInPart && status < 400 && costsNothing() && WARNED_OF_FREE_WORK.compareAndSet(false, true)) {
+            LOG.warn(
+                    "A request was answered with {} after a limited method in it had been refused, so its estimates were given back. If it does its work all the same, settle the real cost with RateLimitFilter.permit(request).settle",
+                    status);
+        }
     }
 
     @Override

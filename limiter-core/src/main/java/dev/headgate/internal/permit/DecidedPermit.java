@@ -4,6 +4,7 @@ import dev.headgate.Cost;
 import dev.headgate.Permit;
 import dev.headgate.Usage;
 import dev.headgate.internal.model.Quantities;
+import dev.headgate.internal.model.Units;
 import dev.headgate.internal.policy.Charge;
 import dev.headgate.internal.store.Outcome;
 import dev.headgate.internal.store.Reading;
@@ -134,6 +135,15 @@ public class DecidedPermit implements Permit {
         return charges.stream()
                 .anyMatch(charge ->
                         !charge.isSlot() && charge.limit().definition().unit().equals(unit));
+    }
+
+    /** Whether it reserves anything but requests. */
+    public final boolean hasEstimates() {
+        return charges.stream().anyMatch(DecidedPermit::isEstimate);
+    }
+
+    static boolean isEstimate(Charge charge) {
+        return charge.step().reserves() && !charge.limit().definition().unit().equals(Units.REQUESTS);
     }
 
     /** Whether any policy of the permit's limiter counts the unit. */

@@ -108,8 +108,7 @@ final class GrantedPermit extends DecidedPermit {
 
     @Override
     public void giveEstimatesBack() {
-        propose(balance ->
-                balance.charge.step().reserves() && !balance.unit().equals(Units.REQUESTS) ? 0 : Quantities.UNSTATED);
+        propose(balance -> isEstimate(balance.charge) ? 0 : Quantities.UNSTATED);
         tellShadows(DecidedPermit::giveEstimatesBack);
     }
 

@@ -141,6 +141,7 @@ final class Admission implements AsyncListener, LimitedResponse {
     Permit add(Permit decision) {
         if (!decision.granted()) {
             advance.refund();
+            permit.giveEstimatesBack();
         }
         advance = Permit.unlimited();
         if (decision.granted()) {
@@ -261,6 +262,7 @@ final class Admission implements AsyncListener, LimitedResponse {
             ending = List.copyOf(open);
             open.clear();
         }
+        permit.checkEnd(status);
         running.forEach(each -> CallScope.refundFor(each, status));
         ending.forEach(each -> each.finish(status));
     }

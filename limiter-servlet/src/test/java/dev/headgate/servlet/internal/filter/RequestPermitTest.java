@@ -15,6 +15,7 @@ import dev.headgate.internal.annotation.CallScope;
 import dev.headgate.servlet.Container;
 import dev.headgate.servlet.RateLimitFilter;
 import dev.headgate.servlet.Site;
+import dev.headgate.testing.LogCapture;
 import java.lang.reflect.Method;
 import java.util.Arrays;
 import java.util.List;
@@ -34,6 +35,7 @@ class RequestPermitTest {
                 cost: { tokens: "query:estimate" }
                 limits: { tokens: 100000 tokens/day, calls: 100/day }
               inner: { match: /inner/**, key: global, limit: 100000 tokens/day }
+              once: { match: /once/**, key: global, limit: 1/day }
               own: { key: global, limit: 100000 tokens/day }
               outer: { key: global, cost: { tokens: "arg:0" }, limit: 100000 tokens/day }
               stream: { key: global, refund-on: 5xx, limits: { calls: 100/day, slots: 1 concurrent } }
@@ -60,6 +62,9 @@ class RequestPermitTest {
 
         @RateLimited(policy = "stream")
         void streaming() {}
+
+        @RateLimited(policy = "api")
+        void paidByTheFilter() {}
     }
 
     /** Does what an interceptor does, and returns the method's permit. */
@@ -187,5 +192,59 @@ class RequestPermitTest {
         site.send("/api/a?status=502");
 
         assertUsed("stream", 1L, 0L);
+    }
+
+    @Test
+    void aForwardThatIsRefusedGivesTheEstimatesBack() throws Exception {
+        site.on("/once/*", (request, response) -> {});
+        serve((request, response) -> request.getRequestDispatcher("/once/b").forward(request, response));
+
+        assertThat(site.statuses(3, "/api/a?estimate=1000")).containsExactly(200, 429, 429);
+
+        assertUsed("api", 1000L, 3L);
+    }
+
+    @Test
+    void aMethodThatTheRequestPaidForAddsToWhatOthersPassOn() throws Exception {
+        serve((request, response) -> {
+            call("paidByTheFilter", settling(30));
+            call("plenty", settling(7));
+        });
+
+        site.send("/api/a?estimate=1000");
+
+        assertUsed("api", 37L, 1L);
+    }
+
+    @Test
+    void aMethodSettlesAUnitThatOnlyAnotherFiltersLimiterKnows() throws Exception {
+        Limiter other = site.limiter("policies: { money: { match: /**, key: global, limit: 9 usd/month } }");
+        site.filter(new RateLimitFilter(other));
+        serve((request, response) -> call("metered", permit -> {
+            assertThatThrownBy(() -> permit.settle(Cost.of("pages", 1))).hasMessageContaining("pages");
+            permit.settle(Cost.of("tokens", 40).and("usd", 2));
+        }));
+
+        assertThat(site.status("/api/a?estimate=1000")).isEqualTo(200);
+
+        assertUsed("own", 40L);
+        await().until(() -> other.usage("money", "").get(0).used() == 2_000_000);
+    }
+
+    @Test
+    void aRequestThatSucceedsUnsettledAfterARefusalIsWarnedOf() throws Exception {
+        serve((request, response) -> {
+            try {
+                call("scarce", nothing -> {});
+            } catch (RateLimitExceededException e) {
+                response.setStatus(202);
+            }
+        });
+
+        try (LogCapture log = new LogCapture()) {
+            assertThat(site.statuses(2, "/api/a?estimate=1000")).containsExactly(200, 202);
+            assertUsed("api", 1000L, 2L);
+            assertThat(String.join("\n", log.lines())).contains("answered with 202", "settle the real cost");
+        }
     }
 }
