@@ -64,13 +64,14 @@ class KeyTest {
     void aBasicCredentialHasOneCounterHoweverItsBase64IsSpelt() throws Exception {
         limitBy("header:Authorization");
 
-        assertThat(site.status("/api/1", "Authorization: Basic YW5uOmtleQ==")).isEqualTo(200);
-        for (String spelling : List.of("Basic YW5uOmtleQ", "basic  YW5uOmtleR==", "BasicXYW5uOmtleQ==")) {
+        // These are ann:ann and bob:bob. Undertow itself rejects a wrong password, even on a path that is open to all.
+        assertThat(site.status("/api/1", "Authorization: Basic YW5uOmFubg==")).isEqualTo(200);
+        for (String spelling : List.of("Basic YW5uOmFubg", "basic  YW5uOmFubh==", "BasicXYW5uOmFubg==")) {
             assertThat(site.status("/api/1", "Authorization: " + spelling))
                     .as(spelling)
                     .isEqualTo(429);
         }
-        assertThat(site.status("/api/1", "Authorization: Basic YW5uOmtleg==")).isEqualTo(200);
+        assertThat(site.status("/api/1", "Authorization: Basic Ym9iOmJvYg==")).isEqualTo(200);
     }
 
     @Test
