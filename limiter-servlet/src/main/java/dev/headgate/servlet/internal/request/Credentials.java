@@ -1,13 +1,19 @@
 package dev.headgate.servlet.internal.request;
 
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
 import java.nio.charset.StandardCharsets;
 import java.util.Base64;
 import java.util.Locale;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Gives the value of an {@code Authorization} header one spelling, since each variant would be a fresh counter. */
 final class Credentials {
     private static final String BASIC = "Basic";
+
+    /** Now and then one of these decodes to a short name, a colon and no control byte. */
+    private static final Pattern UUID = Pattern.compile("\\s*\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
 
     private Credentials() {}
 
@@ -50,8 +56,31 @@ final class Credentials {
             digits.setLength(digits.length() - 1);
         }
         byte[] pair = Base64.getDecoder().decode(digits.toString());
-        return new String(pair, StandardCharsets.ISO_8859_1).contains(":")
+        return isUserAndPassword(pair) && !UUID.matcher(encoded).matches()
                 ? Base64.getEncoder().encodeToString(pair)
                 : null;
+    }
+
+    /** A colon alone proves little: one in ten plain keys decodes to bytes that have one. */
+    private static boolean isUserAndPassword(byte[] pair) {
+        int colon = -1;
+        for (int i = 0; i < pair.length; i++) {
+            if (pair[i] >= 0 && Character.isISOControl(pair[i])) {
+                return false;
+            }
+            if (colon < 0 && pair[i] == ':') {
+                colon = i;
+            }
+        }
+        return colon >= 0 && isPrintable(ByteBuffer.wrap(pair, 0, colon));
+    }
+
+    /** In UTF-8, since nearly any bytes are text in ISO 8859-1. */
+    private static boolean isPrintable(ByteBuffer name) {
+        try {
+            return StandardCharsets.UTF_8.newDecoder().decode(name).chars().noneMatch(Character::isISOControl);
+        } catch (CharacterCodingException e) {
+            return false;
+        }
     }
 }
