@@ -21,7 +21,7 @@ import org.slf4j.LoggerFactory;
  * unread, and a client that writes before it reads then gets a broken pipe in place of its refusal.
  *
  * <p>The refusal is on the wire before the body is touched, so no container sends {@code 100 Continue} for our sake. A
- * body that is outside the bounds, or out of reach, is left to the container.
+ * body that is harmless, outside the bounds or out of reach is left to the container.
  */
 final class BodyDiscards {
     static final String ATTRIBUTE = BodyDiscards.class.getName();
@@ -69,7 +69,7 @@ final class BodyDiscards {
 
     /** Whether the request has a body that could cost it its answer. HTTP/2 can end a stream and keep the connection. */
     static boolean concern(HttpServletRequest request) {
-        return (request.getContentLengthLong() > 0 || request.getHeader("Transfer-Encoding") != null)
+        return (request.getContentLengthLong() > HARMLESS_BYTES || request.getHeader("Transfer-Encoding") != null)
                 && request.getProtocol().startsWith("HTTP/1")
                 && request.getDispatcherType() != DispatcherType.INCLUDE
                 && request.getDispatcherType() != DispatcherType.ERROR;
@@ -80,16 +80,27 @@ final class BodyDiscards {
         if (request.getContentLengthLong() > bounds.bytes()) {
             return false;
         }
+        // A blocking read has no deadline, so clients that are refused could take all of the container's threads.
         if (!request.isAsyncStarted() && !request.isAsyncSupported()) {
-            warnOfNoAsync(request);
+            warnOnce(
+                    request,
+                    "no-async",
+                    "Set async-supported on the rate limit filter, and on the request's other filters and its servlet.");
             return false;
         }
         response.flushBuffer();
-        boolean waitsToBeAsked = request.getHeader("Expect") != null;
-        // An earlier filter may be holding the refusal back.
-        if ((waitsToBeAsked && !response.isCommitted()) || !room.tryAcquire()) {
+        // A filter that holds the refusal back may never send it if the request goes async.
+        if (!response.isCommitted()) {
+            warnOnce(
+                    request,
+                    "held-back",
+                    "An earlier filter buffers the response: put the rate limit filter in front of it.");
             return false;
         }
+        if (!room.tryAcquire()) {
+            return false;
+        }
+        boolean waitsToBeAsked = request.getHeader("Expect") != null;
         boolean begun = false;
         try {
             ServletInputStream body = new ContainerRequest(request).body();
@@ -120,13 +131,12 @@ final class BodyDiscards {
         return async;
     }
 
-    /** A blocking read has no deadline, so clients that are refused could take all of the container's threads. */
-    private static void warnOfNoAsync(HttpServletRequest request) {
-        long length = request.getContentLengthLong();
-        if ((length < 0 || length > HARMLESS_BYTES) && Notices.isFirst(request.getServletContext(), "no-async")) {
-            LOG.warn("A refused request's body cannot be discarded, so its client may get a broken pipe in place of the"
-                    + " refusal. Set async-supported on the rate limit filter, and on the request's other filters and"
-                    + " its servlet.");
+    private static void warnOnce(HttpServletRequest request, String topic, String cure) {
+        if (Notices.isFirst(request.getServletContext(), topic)) {
+            LOG.warn(
+                    "A refused request's body cannot be discarded, so its client may get a broken pipe in place of the"
+                            + " refusal. {}",
+                    cure);
         }
     }
 }

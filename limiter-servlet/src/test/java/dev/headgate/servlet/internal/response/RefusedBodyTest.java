@@ -18,6 +18,7 @@ import jakarta.servlet.FilterConfig;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.ServletRequest;
 import jakarta.servlet.ServletResponse;
+import jakarta.servlet.http.HttpServletResponse;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -29,6 +30,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -161,14 +163,54 @@ class RefusedBodyTest {
     void smallBodiesLeaveTheConnectionInUse() throws Exception {
         start();
 
-        Socket socket = post("/api", "Content-Length: 2");
+        Socket socket = post("/api", "Content-Length: 0");
         for (int i = 0; i < 50; i++) {
-            write(socket, "{}");
             assertThat(reply(socket).status()).isEqualTo(429);
-            write(socket, "POST /api HTTP/1.1\r\nHost: localhost\r\nContent-Length: 2\r\n\r\n");
+            write(socket, "POST /api HTTP/1.1\r\nHost: localhost\r\nContent-Length: 2\r\n\r\n{}");
         }
-        write(socket, "{}");
-        awaitDiscarding(0);
+        assertThat(reply(socket).status()).isEqualTo(429);
+    }
+
+    @Test
+    void onlyABodyThatCouldDoHarmMakesItsRequestAsynchronous() throws Exception {
+        List<Boolean> async = new CopyOnWriteArrayList<>();
+        site.firstDispatchFilter("/api", true, (request, response, chain) -> {
+            chain.doFilter(request, response);
+            async.add(request.isAsyncStarted());
+        });
+        start();
+
+        for (int length : new int[] {2, 65_536, 65_537}) {
+            await().until(() -> !async.isEmpty());
+            async.clear();
+            assertThat(reply(post("/api", "Content-Length: " + length)).status())
+                    .isEqualTo(429);
+            await().untilAsserted(() -> assertThat(async).as("%d bytes", length).containsExactly(length > 65_536));
+        }
+    }
+
+    @Test
+    void aRefusalThatAnEarlierFilterHoldsBackStaysSynchronousAndTheLogSaysSoOnce() throws Exception {
+        List<Boolean> async = new CopyOnWriteArrayList<>();
+        site.firstDispatchFilter("/api", true, (request, response, chain) -> {
+            BufferedResponse held = new BufferedResponse((HttpServletResponse) response);
+            chain.doFilter(request, held);
+            async.add(request.isAsyncStarted());
+            response.setContentLength(held.bytes().length);
+            response.getOutputStream().write(held.bytes());
+            response.flushBuffer();
+        });
+        start();
+
+        try (LogCapture log = new LogCapture()) {
+            for (int i = 0; i < 2; i++) {
+                try (Socket socket = post("/api", "Content-Length: " + LARGE)) {
+                    assertThat(reply(socket).json()).containsEntry("status", 429L);
+                }
+            }
+            assertThat(async).containsExactly(false, false, false);
+            assertThat(log.lines()).singleElement().asString().contains("buffers the response");
+        }
     }
 
     @Test
@@ -197,8 +239,8 @@ class RefusedBodyTest {
         site.filter(new RateLimitFilter(site.limiter(RULES), (request, response, refused) -> response.sendError(429)));
         start(new Discard.Bounds(LARGE, LONG, LONG));
 
-        try (Socket socket = site.open("POST /api", "Content-Length: 2")) {
-            write(socket, "{}");
+        try (Socket socket = site.open("POST /api", "Transfer-Encoding: chunked")) {
+            write(socket, "2\r\n{}\r\n0\r\n\r\n");
             assertThat(Reply.read(socket)).returns(429, Reply::status).returns("served", Reply::body);
         }
     }
@@ -213,7 +255,7 @@ class RefusedBodyTest {
             assertThat(reply(silent.get(i)).json()).containsEntry("status", 429L);
         }
         awaitDiscarding(AT_ONCE);
-        try (Socket oneMore = post("/api", "Content-Length: 1")) {
+        try (Socket oneMore = post("/api", "Content-Length: " + LARGE)) {
             assertThat(reply(oneMore).status()).isEqualTo(429);
         }
         assertThat(site.status("/free")).isEqualTo(200);
@@ -297,13 +339,13 @@ class RefusedBodyTest {
     @Test
     void aBodyIsDroppedOnlyUpToASize() throws Exception {
         site.filter(new RateLimitFilter(site.limiter(RULES)));
-        start(new Discard.Bounds(1000, LONG, LONG));
+        start(new Discard.Bounds(100_000, LONG, LONG));
 
-        assertThat(reply(post("/api", "Content-Length: 1001")).status()).isEqualTo(429);
+        assertThat(reply(post("/api", "Content-Length: 100001")).status()).isEqualTo(429);
         Socket chunked = post("/api", "Transfer-Encoding: chunked");
         assertThat(reply(chunked).status()).isEqualTo(429);
         awaitDiscarding(1);
-        write(chunked, "ffff\r\n" + "x".repeat(1001));
+        write(chunked, "fffff\r\n" + "x".repeat(100_001));
         awaitDiscarding(0);
     }
 
@@ -312,7 +354,7 @@ class RefusedBodyTest {
         site.filter(new RateLimitFilter(site.limiter(RULES)));
         start(new Discard.Bounds(LARGE, LONG, Duration.ofMillis(500)));
 
-        post("/api", "Content-Length: 1000");
+        post("/api", "Content-Length: 100000");
         awaitDiscarding(1);
         awaitDiscarding(0);
     }
@@ -322,7 +364,7 @@ class RefusedBodyTest {
         site.filter(new RateLimitFilter(site.limiter(RULES)));
         start(new Discard.Bounds(LARGE, Duration.ofMillis(500), LONG));
 
-        Socket socket = post("/api", "Content-Length: 1000");
+        Socket socket = post("/api", "Content-Length: 100000");
         awaitDiscarding(1);
         send(socket, 1);
         awaitDiscarding(0);
