@@ -110,6 +110,11 @@ public final class Site implements AfterEachCallback {
         return this;
     }
 
+    public Site filter(String name, Filter filter) {
+        filters.add(context -> register(context, name, filter));
+        return this;
+    }
+
     /** Adds a filter that is mapped as filters are by default, for a request's first dispatch alone. */
     public Site firstDispatchFilter(String mapping, boolean async, Filter filter) {
         String name = "filter-" + filters.size();

@@ -100,6 +100,9 @@ public final class RequestLimiter {
     public void dispatch(HttpServletRequest request, HttpServletResponse response, FilterChain chain)
             throws IOException, ServletException {
         HttpRules rules = rules();
+        if (failureCounts != null) {
+            failureCounts.watch(request, rules);
+        }
         Admission admission = Admission.enter(request, response, rules);
         boolean threw = true;
         try {

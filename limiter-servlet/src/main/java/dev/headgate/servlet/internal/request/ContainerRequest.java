@@ -6,6 +6,7 @@ import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletRequestWrapper;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.security.Principal;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,6 +27,11 @@ public final class ContainerRequest {
 
     HttpServletRequest unwrapped() {
         return request;
+    }
+
+    /** The user whom the container itself has signed in, whatever a filter's wrapper says. */
+    public @Nullable Principal principal() {
+        return request.getUserPrincipal();
     }
 
     /**

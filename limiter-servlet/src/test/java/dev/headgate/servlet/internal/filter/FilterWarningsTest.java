@@ -8,55 +8,22 @@ import dev.headgate.Limiter;
 import dev.headgate.Permit;
 import dev.headgate.internal.annotation.RequiredCall;
 import dev.headgate.internal.observe.Console;
-import dev.headgate.servlet.RateLimitFilter;
 import dev.headgate.servlet.Site;
 import dev.headgate.testing.LogCapture;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 class FilterWarningsTest {
-    private static final String LOGINS = """
-            policies:
-              by-address: { match: /login, key: ip, limit: 5/h, count-only: 401 }
-              by-user: { match: /login, key: principal, limit: 5/h, count-only: [401, 403] }
-              not-found: { match: /login, key: principal, limit: 5/h, count-only: 404 }
-            """;
     private static final String QUEUE = "policies: { api: { key: global, limit: 1/s, queue: { size: 200 } } }";
 
     @RegisterExtension
     final Site site = new Site();
 
     private final LogCapture log = site.closeLater(new LogCapture());
-
-    @Test
-    void aCountOfFailuresBehindOtherFiltersIsWarnedOf() throws Exception {
-        site.start(LOGINS).send("/");
-
-        assertThat(log.lines())
-                .filteredOn(line -> line.contains("counts 401s"))
-                .hasSize(2)
-                .allMatch(line -> line.contains("before-authentication"));
-    }
-
-    @Test
-    void withAFilterBeforeAuthenticationOnlyWhatThatCannotApplyIs() throws Exception {
-        Limiter limiter = site.limiter(LOGINS);
-        site.filter(new RateLimitFilter(limiter), Map.of("before-authentication", "true"))
-                .filter(new RateLimitFilter(limiter))
-                .start()
-                .send("/");
-
-        assertThat(log.lines())
-                .filteredOn(line -> line.contains("counts 401s"))
-                .singleElement()
-                .asString()
-                .contains("by-user", "key it by ip");
-    }
 
     /** Spends the one permit, and has two requests wait where one may block. */
     private List<Boolean> grantedWithOneThread(boolean virtual) throws Exception {
