@@ -80,6 +80,8 @@ final class PlanChooser {
 
         policy.plans().values().forEach(plan -> listed.put(plan, compile(new Custom(plan, Guess.NONE))));
         plans.customers().forEach((key, plan) -> customers.put(keys.asCustomer(key), plan));
+        // Code may pass "acme + ann" itself as its key.
+        plans.customers().forEach((key, plan) -> customers.put(keys.asFirstSource(key), plan));
     }
 
     private Choice compile(Custom wanted) {

@@ -77,7 +77,20 @@ class RuleWarningsTest {
     }
 
     @OnManualClock
-    void soAreThoseInCode(Nodes nodes) {
+    void aJoinedCustomerIsAlsoTheKeyThatCodeSpellsTheSameWay(Nodes nodes) {
+        Limiter limiter = nodes.start("""
+                policies:
+                  pair: { key: attribute:org + principal, limit: 1/day, customers: { acme + ann: { limit: 5/day } } }
+                """);
+
+        assertThat(granted(limiter, Call.to("pair", "acme + ann"), 9)).isEqualTo(5);
+        assertThat(granted(limiter, Call.to("pair", JoinedKey.of("acme", "ann")), 9))
+                .isEqualTo(5);
+        assertThat(granted(limiter, Call.to("pair", "acme + bob"), 9)).isEqualTo(1);
+    }
+
+    @OnManualClock
+    void customersInCodeThatCanNeverMatchAreWarnedOf(Nodes nodes) {
         nodes.start(nodes.builder()
                 .policy(Policy.named("all")
                         .key("global")
