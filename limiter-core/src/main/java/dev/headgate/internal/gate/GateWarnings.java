@@ -50,8 +50,8 @@ final class GateWarnings {
     void streamSentAgain(String policy, String method) {
         once(
                 policy,
-                "The gate {} is repeating a {} whose body is a stream. Its publisher must give the whole body each time:"
-                        + " open the stream inside the supplier, or use BodyPublishers.ofFile or ofByteArray",
+                "The gate {} repeated a {} whose body came out shorter than before. Its publisher must give the whole"
+                        + " body each time: open the stream inside the supplier, or use BodyPublishers.ofFile or ofByteArray",
                 method);
     }
 

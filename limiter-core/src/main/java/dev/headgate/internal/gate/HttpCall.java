@@ -31,6 +31,7 @@ import org.jspecify.annotations.Nullable;
 final class HttpCall<T extends @Nullable Object> {
     private final HttpClient client;
     private final HttpRequest request;
+    private final StreamedUpload upload;
     private final BodyHandler<T> handler;
 
     /** The latest attempt, which is the one whose response the call ends in. */
@@ -39,13 +40,14 @@ final class HttpCall<T extends @Nullable Object> {
     HttpCall(HttpClient client, HttpRequest request, BodyHandler<T> handler) {
         this.client = requireNonNull(client, "client");
         this.request = requireNonNull(request, "request");
+        this.upload = new StreamedUpload(request);
         this.handler = requireNonNull(handler, "handler");
     }
 
     Gate.Response<T> send(GateCallSettings settings) throws IOException, InterruptedException {
         try {
             HttpResponse<T> response = BlockingCall.<HttpResponse<T>, IOException>run(
-                    settings, attempt -> client.send(request, begin(attempt)));
+                    settings, attempt -> client.send(requestFor(attempt), begin(attempt)));
             CompletableFuture<Gate.Response<T>> whole = requireNonNull(latest).complete(response);
             // Unlike get(), join() does not trade a response that is ready for an interrupt.
             return whole.isDone() && !whole.isCompletedExceptionally() ? whole.join() : whole.get();
@@ -58,7 +60,7 @@ final class HttpCall<T extends @Nullable Object> {
 
     CompletableFuture<Gate.Response<T>> sendAsync(GateCallSettings settings) {
         CompletableFuture<HttpResponse<T>> call =
-                GateCall.startAsync(settings, attempt -> client.sendAsync(request, begin(attempt)));
+                GateCall.startAsync(settings, attempt -> client.sendAsync(requestFor(attempt), begin(attempt)));
         CompletableFuture<Gate.Response<T>> result = new CompletableFuture<>();
         Futures.onEnd(result, (response, failure) -> call.cancel(false));
         Futures.onEnd(call.thenCompose(response -> requireNonNull(latest).complete(response)), (response, failure) -> {
@@ -72,13 +74,12 @@ final class HttpCall<T extends @Nullable Object> {
         return result;
     }
 
+    private HttpRequest requestFor(GateAttempt attempt) {
+        return upload.watched(
+                () -> attempt.settings.context.warnings.streamSentAgain(attempt.settings.policy, request.method()));
+    }
+
     private Exchange begin(GateAttempt attempt) {
-        if (attempt.number() > 1
-                && request.bodyPublisher()
-                        .filter(body -> body.contentLength() < 0)
-                        .isPresent()) {
-            attempt.settings.context.warnings.streamSentAgain(attempt.settings.policy, request.method());
-        }
         Exchange exchange = new Exchange(attempt);
         latest = exchange;
         return exchange;

@@ -20,6 +20,7 @@ import dev.headgate.Retry;
 import dev.headgate.testing.LogCapture;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpRequest.BodyPublishers;
@@ -29,6 +30,8 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
@@ -138,15 +141,16 @@ class GateWarningsTest {
         assertWarnedOnce("400 at 1 MiB", "gate.call");
     }
 
-    @Test
-    void aStreamedBodyIsSentAgain() throws Exception {
+    /** Has an upload turned away twice, and gives the size of each body that the upstream got. */
+    private List<Integer> uploadThrice(Supplier<InputStream> body) throws Exception {
+        List<Integer> sizes = new CopyOnWriteArrayList<>();
         try (Upstream upstream = new Upstream()) {
             upstream.answer = (exchange, number) -> {
-                exchange.getRequestBody().readAllBytes();
+                sizes.add(exchange.getRequestBody().readAllBytes().length);
                 reply(exchange, number < 3 ? 429 : 200, "");
             };
             HttpRequest upload = HttpRequest.newBuilder(upstream.request().uri())
-                    .POST(BodyPublishers.ofInputStream(() -> new ByteArrayInputStream(new byte[9])))
+                    .POST(BodyPublishers.ofInputStream(body))
                     .build();
             CompletableFuture<Gate.Response<Void>> call = gate.sendAsync(CLIENT, upload, BodyHandlers.discarding());
             await().atMost(ofSeconds(30)).pollInterval(ofMillis(5)).until(() -> {
@@ -155,7 +159,22 @@ class GateWarningsTest {
             });
             assertThat(call.join().attempts()).isEqualTo(3);
         }
-        assertWarnedOnce("POST whose body is a stream", "inside the supplier");
+        return sizes;
+    }
+
+    @Test
+    void aStreamThatIsSpentIsSentAgain() throws Exception {
+        InputStream once = new ByteArrayInputStream(new byte[9]);
+
+        assertThat(uploadThrice(() -> once)).containsExactly(9, 0, 0);
+        assertWarnedOnce("POST", "inside the supplier");
+    }
+
+    @Test
+    void aStreamThatIsOpenedForEachAttemptIsNoCause() throws Exception {
+        assertThat(uploadThrice(() -> new ByteArrayInputStream(new byte[90_000])))
+                .containsExactly(90_000, 90_000, 90_000);
+        assertThat(warnings()).isEmpty();
     }
 
     @Test
