@@ -195,8 +195,8 @@ final class Adjustments {
         }
         List<Reading> readings = new ArrayList<>(request.steps.size());
         for (int i = 0; i < request.steps.size(); i++) {
-            Reading reading = fallback.adjust(request.steps.get(i), request.ledgers.get(i));
             FallbackCharge record = records[i];
+            Reading reading = fallback.adjust(request.steps.get(i), request.ledgers.get(i), record);
             readings.add(record == null ? reading : reading.withReceipt(record.receipt()));
         }
         return new Outcome(true, true, readings);

@@ -15,8 +15,13 @@ import org.jspecify.annotations.Nullable;
 final class FallbackCharge implements Step.Origin {
     final Step step;
     final long atMicros;
-    final @Nullable Receipt inShare;
-    final @Nullable Allowance allowance;
+
+    /** Where the {@link FallbackLimiter} has counted it, under whose lock these are. */
+    @Nullable
+    Receipt inShare;
+
+    @Nullable
+    Allowance allowance;
 
     private final Ledger ledger;
     private final long outstanding;
@@ -38,8 +43,6 @@ final class FallbackCharge implements Step.Origin {
         this.step = step;
         this.atMicros = atMicros;
         this.ledger = ledger;
-        this.inShare = null;
-        this.allowance = null;
         this.outstanding = 0;
         this.refunded = step.amount();
     }
@@ -48,8 +51,6 @@ final class FallbackCharge implements Step.Origin {
         this.step = record;
         this.atMicros = atMicros;
         this.ledger = ledger;
-        this.inShare = null;
-        this.allowance = null;
         this.outstanding = outstanding;
     }
 

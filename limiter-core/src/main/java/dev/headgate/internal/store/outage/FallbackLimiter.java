@@ -164,7 +164,7 @@ final class FallbackLimiter {
     }
 
     /** Applies a peek, a raise or a record that Redis did not answer. Any other step only reads. */
-    synchronized Reading adjust(Step step, Ledger ledger) {
+    synchronized Reading adjust(Step step, Ledger ledger, @Nullable FallbackCharge record) {
         Meter meter = step.meter();
         if (meter.fallback() != Meter.Fallback.LOCAL && step.operation() != Operation.RAISE) {
             return Reading.unknown(meter, null);
@@ -175,8 +175,13 @@ final class FallbackLimiter {
         }
         boolean charges = step.operation() == Operation.RECORD && !step.isOnSlots();
         Step local = charges ? Step.record(meter, step.key(), times(step.amount())) : Step.peek(meter, step.key());
-        Reading reading = shown(step, store.applyOne(local)).withReceipt(null);
+        Reading reading = shown(step, store.applyOne(local));
         Allowance allowance = step.operation() == Operation.PEEK ? null : ledger.allowance(meter, ticker.micros());
+        if (record != null) {
+            record.inShare = reading.receipt();
+            record.allowance = allowance;
+        }
+        reading = reading.withReceipt(null);
         ledger.chargeShare(charges ? step.amount() : 0);
         if (allowance == null) {
             return step.operation() == Operation.PEEK ? reading : ofShare(step, reading, ledger);
@@ -190,7 +195,8 @@ final class FallbackLimiter {
             store.applyOne(Step.refund(step.meter(), step.key(), times(step.amount()), charge.inShare));
         }
         if (charge.allowance != null) {
-            charge.allowance.add(-step.amount(), step.amount() == charge.step.amount() ? -1 : 0);
+            boolean wholeCall = charge.step.operation() == Operation.TAKE && step.amount() == charge.step.amount();
+            charge.allowance.add(-step.amount(), wholeCall ? -1 : 0);
         }
     }
 
