@@ -5,7 +5,10 @@ import static dev.headgate.internal.store.outage.UnfinishedWriteBacks.policyOf;
 import dev.headgate.internal.concurrent.Ticker;
 import dev.headgate.internal.store.Step;
 import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -60,32 +63,33 @@ final class WriteBacks {
     void post(List<Delivery> created) {
         for (Delivery writeBack : created) {
             outbox.postLater(writeBack);
-            if (unfinished.size() > maxKeys) {
-                makeRoom(writeBack);
+            boolean gaveUp = true;
+            while (gaveUp && unfinished.size() > maxKeys) {
+                gaveUp = giveUpOne(writeBack);
             }
         }
     }
 
-    private void makeRoom(Delivery newest) {
+    /** Gives up nothing if all candidates are on their way, and a later call then makes up for that. */
+    private boolean giveUpOne(Delivery newest) {
         List<Delivery> candidates = new ArrayList<>(unfinished.oldestOfLargestPolicy(CANDIDATES));
         if (candidates.isEmpty() || policyOf(candidates.get(0)).equals(policyOf(newest))) {
             candidates.add(0, newest);
         }
-        Delivery least = newest;
-        double leastWorth = Double.MAX_VALUE;
+        Map<Delivery, Double> worth = new HashMap<>();
+        candidates.forEach(candidate -> worth.put(candidate, partOfLimit(candidate)));
+        candidates.sort(Comparator.comparing(worth::get));
         for (Delivery candidate : candidates) {
-            double worth = candidate.near.isBilled()
-                    ? (double) candidate.outstanding()
-                            / Math.max(1, candidate.near.meter().capacity())
-                    : 0;
-            if (worth < leastWorth) {
-                least = candidate;
-                leastWorth = worth;
+            if (outbox.withdraw(candidate, Losses.Reason.NO_ROOM)) {
+                return true;
             }
         }
-        if (!outbox.withdraw(least, Losses.Reason.NO_ROOM)) {
-            outbox.withdraw(newest, Losses.Reason.NO_ROOM);
-        }
+        return false;
+    }
+
+    private static double partOfLimit(Delivery writeBack) {
+        long capacity = Math.max(1, writeBack.near.meter().capacity());
+        return writeBack.near.isBilled() ? (double) writeBack.outstanding() / capacity : 0;
     }
 
     /** Sees that a slot reaches Redis, if its call still holds it. */

@@ -96,6 +96,24 @@ class LossesTest {
     }
 
     @Test
+    void norWhileTheOldestOfTheFloodAreOnTheirWay() {
+        Meter once = Meter.of("once", Meter.Kind.FIXED_WINDOW, 1, DAY).build();
+        node.link.shards = step -> step.meter().policy();
+        node.link.troubled.put("once", Fate.FULL);
+        node.link.troubled.put(budget.policy(), Fate.FULL);
+        IntStream.range(0, 2500).forEach(i -> node.apply(Step.take(once, "once" + i, 1)));
+        node.link.troubled.put("once", Fate.slow(0, 90_000));
+        while (node.redis.used(once, "once1") == 0) {
+            node.time.advanceMillis(1);
+        }
+        node.take(budget, 5);
+        node.link.troubled.clear();
+        node.time.advanceMillis(1000);
+
+        assertThat(node.usedInRedis(budget)).isEqualTo(5);
+    }
+
+    @Test
     void theEndsOfReservationsTakeNoRoomFromRefunds() {
         List<Outcome> calls = IntStream.range(0, Outbox.MAX_ADJUSTMENTS)
                 .mapToObj(i -> node.reserve(budget, 3))
