@@ -32,7 +32,7 @@ public record Reading(
         RESERVED(1_000_000),
         /** The limit is a guess, since the caller's plan could not be looked up. */
         UNKNOWN_PLAN(5_000_000),
-        /** Redis does not answer, and this node has used up its share, or its allowance for a counter that it has no reading of. */
+        /** Redis does not answer, and this node has used up its share, or its allowance for an unknown counter. */
         UNKNOWN_USE(5_000_000);
 
         private final long longestWaitMicros;

@@ -142,7 +142,12 @@ class PlanResolverTest {
         Limiter limiter = start(nodes, MINUTE);
         quota(limiter, "ann");
         CompletableFuture<Plan> stale = new CompletableFuture<>();
-        database = key -> stale.join();
+        CompletableFuture<Thread> overtaken = new CompletableFuture<>();
+        database = key -> {
+            Plan plan = stale.join();
+            overtaken.complete(Thread.currentThread());
+            return plan;
+        };
         nodes.time.advance(MINUTE);
         quota(limiter, "ann");
         soon(() -> assertThat(asked).hasSize(2));
@@ -151,7 +156,14 @@ class PlanResolverTest {
         limiter.forgetPlan("ann");
         assertThat(quota(limiter, "ann")).isEqualTo(5000);
         stale.complete(PRO);
+        soon(() -> assertThat(overtaken.join().getState())
+                .as("the thread has dealt with its answer")
+                .isNotIn(Thread.State.RUNNABLE, Thread.State.BLOCKED));
         assertThat(IntStream.range(0, 1000).mapToLong(i -> quota(limiter, "ann")))
                 .containsOnly(5000L);
+
+        database = PlanResolverTest::fail;
+        limiter.forgetPlan("ann");
+        assertThat(quota(limiter, "ann")).as("the last known plan").isEqualTo(5000);
     }
 }

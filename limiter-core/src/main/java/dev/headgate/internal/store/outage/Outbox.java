@@ -26,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  * abandoned before Redis could forget that id. No delivery is called under this lock.
  */
 final class Outbox {
+    /** For each shard. */
     static final int MAX_ADJUSTMENTS = 10_000;
 
     private static final int MAX_IN_FLIGHT = 128;
@@ -67,7 +68,6 @@ final class Outbox {
     private final AtomicInteger flushesAsked = new AtomicInteger();
     private final AtomicBoolean scheduled = new AtomicBoolean();
     private final AtomicLong delivered = new AtomicLong();
-
     private boolean closed;
 
     Outbox(GuardedRemote redis, Ticker ticker, LongSupplier random) {
@@ -271,7 +271,6 @@ final class Outbox {
     /** What has had its place, or follows from what has, is bounded by that and needs no room. */
     private void keep(Delivery delivery, boolean needsRoom) {
         String shard = redis.shardOf(delivery.near);
-
         Losses.Reason reason;
         synchronized (this) {
             ShardQueue queue = shardQueues.get(shard);

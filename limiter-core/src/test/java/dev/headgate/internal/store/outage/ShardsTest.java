@@ -87,4 +87,27 @@ class ShardsTest {
         assertThat(late.redis.used(limit, "b")).isEqualTo(5);
         assertThat(late.store.status().outage()).startsWith("shard a:");
     }
+
+    @Test
+    void aFullQueueOfRefundsTakesNoRoomFromAnotherShard() {
+        Meter large = daily(1_000_000).exact(true).build();
+        List<Step> refunds = IntStream.rangeClosed(0, Outbox.MAX_ADJUSTMENTS)
+                .mapToObj(i -> refundOfATake(large, "a"))
+                .toList();
+        Step ofOtherShard = refundOfATake(large, "b");
+        node.link.troubled.put("a:6379", Fate.FULL);
+        node.link.troubled.put("b:6379", Fate.FULL);
+        refunds.forEach(node::apply);
+        node.apply(ofOtherShard);
+        node.link.troubled.clear();
+        node.time.advanceMillis(1000);
+
+        assertThat(node.redis.used(large, "a")).as("one refund found no room").isEqualTo(5);
+        assertThat(node.redis.used(large, "b")).isZero();
+    }
+
+    private Step refundOfATake(Meter meter, String key) {
+        Reading taken = node.apply(Step.take(meter, key, 5)).readings().get(0);
+        return Step.refund(meter, key, 5, taken.receipt());
+    }
 }
