@@ -125,21 +125,39 @@ class AlertsTest {
         assertThat(server.posts).isEmpty();
     }
 
+    private Limiter oneOf(int nodes, RedisServer redis) {
+        return Limiter.builder()
+                .policy(api(DAILY.withAlgorithm(Algorithm.SLIDING_LOG)).build())
+                .redisUrl(redis.url())
+                .nodes(nodes)
+                .listener(listener)
+                .webhook(server.hook(Format.JSON))
+                .build();
+    }
+
     @Test
-    void aNodeWithoutRedisStillAlertsOnce() {
+    void theOnlyNodeStillAlertsOnceWithoutRedis() {
         try (RedisServer redis = RedisServer.start();
-                Limiter limiter = Limiter.builder()
-                        .policy(api(DAILY.withAlgorithm(Algorithm.SLIDING_LOG)).build())
-                        .redisUrl(redis.url())
-                        .nodes(2)
-                        .listener(listener)
-                        .webhook(server.hook(Format.JSON))
-                        .build()) {
+                Limiter limiter = oneOf(1, redis)) {
             redis.kill();
-            assertThat(granted(limiter, "a", 20)).isEqualTo(5);
+            assertThat(granted(limiter, "a", 20)).isEqualTo(10);
             await().until(() -> heard.size() >= 2);
         }
         assertThat(heard).map(Alert::kind).containsExactlyInAnyOrder(Alert.Kind.WARNING, Alert.Kind.EXHAUSTED);
+    }
+
+    @Test
+    void aShareAlertsOnlyOfARefusalThatStandsWhateverTheOthersUsed() {
+        try (RedisServer redis = RedisServer.start();
+                Limiter limiter = oneOf(2, redis)) {
+            redis.kill();
+            assertThat(granted(limiter, "guess", 20)).isEqualTo(5);
+            assertThat(granted(limiter, "sure", 5)).isEqualTo(5);
+            Call tooLarge = Call.to("api", "sure").withCost(Cost.of("requests", 6));
+            assertThat(limiter.tryAcquire(tooLarge).granted()).isFalse();
+            await().until(() -> !heard.isEmpty());
+        }
+        assertThat(heard).map(alert -> alert.kind() + " " + alert.key()).containsExactly("EXHAUSTED sure");
     }
 
     private static String kindAndKey(String alert) {

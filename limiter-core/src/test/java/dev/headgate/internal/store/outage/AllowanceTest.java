@@ -60,7 +60,8 @@ class AllowanceTest {
         node.time.advanceMillis(299_000);
         node.beginOutage();
         assertThat(node.granted(hundred, 50)).isEqualTo(30);
-        assertThat(node.take(hundred, 1).readings().get(0).cause()).isEqualTo(Reading.Cause.SPENT);
+        assertThat(node.take(hundred, 60).readings().get(0).cause()).isEqualTo(Reading.Cause.UNKNOWN_USE);
+        assertThat(node.take(hundred, 61).readings().get(0).cause()).isEqualTo(Reading.Cause.SPENT);
         node.time.advanceMillis(2000);
         assertThat(IntStream.range(0, 50)
                         .filter(i -> node.apply(Step.take(hundred, "stale", 1)).applied()))
@@ -84,6 +85,7 @@ class AllowanceTest {
         Meter plain = daily(100).build();
         node.beginOutage();
         assertThat(node.granted(plain, 50)).isEqualTo(33);
-        assertThat(node.take(plain, 1).readings().get(0).cause()).isEqualTo(Reading.Cause.SPENT);
+        assertThat(node.take(plain, 67).readings().get(0).cause()).isEqualTo(Reading.Cause.UNKNOWN_USE);
+        assertThat(node.take(plain, 68).readings().get(0).cause()).isEqualTo(Reading.Cause.SPENT);
     }
 }
