@@ -9,7 +9,7 @@ import dev.headgate.internal.store.RemoteFailure;
 import dev.headgate.internal.store.Step;
 import dev.headgate.internal.store.StoreListener;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
@@ -41,8 +41,8 @@ final class GuardedRemote {
     private final Deadlines deadlines;
     private final Breakers breakers;
 
-    /** For each reply that is awaited past its deadline, the way to give up on it. */
-    private final Set<Runnable> overdue = ConcurrentHashMap.newKeySet();
+    /** For each reply that is awaited past its deadline, the way to give up on it, and its steps. */
+    private final Map<Runnable, List<Step>> overdue = new ConcurrentHashMap<>();
 
     private volatile boolean closed;
 
@@ -91,6 +91,16 @@ final class GuardedRemote {
         return deadlines.isIdle() && overdue.isEmpty();
     }
 
+    /** Stops waiting for overdue replies from shards that are up, and says whether there were any. */
+    boolean giveUpOverdue() {
+        List<Runnable> ofShardsThatAreUp = overdue.entrySet().stream()
+                .filter(request -> isUp(request.getValue()))
+                .map(Map.Entry::getKey)
+                .toList();
+        ofShardsThatAreUp.forEach(Runnable::run);
+        return !ofShardsThatAreUp.isEmpty();
+    }
+
     /** Completes a future with null at a deadline, or on closing. */
     void completeBy(long deadlineMicros, CompletableFuture<?> future) {
         deadlines.add(deadlineMicros, future);
@@ -125,7 +135,7 @@ final class GuardedRemote {
             @Nullable Object result, List<Step> steps, CompletableFuture<Outcome> reply, long sentMicros) {
         if (result == null) {
             Runnable giveUp = () -> reply.completeExceptionally(timedOut);
-            overdue.add(giveUp);
+            overdue.put(giveUp, steps);
             Futures.onEnd(reply, (late, thrown) -> overdue.remove(giveUp));
             if (closed) {
                 giveUp.run();
@@ -171,7 +181,7 @@ final class GuardedRemote {
         closed = true;
         breakers.stop();
         deadlines.close();
-        overdue.forEach(Runnable::run);
+        overdue.keySet().forEach(Runnable::run);
         remote.close();
     }
 }

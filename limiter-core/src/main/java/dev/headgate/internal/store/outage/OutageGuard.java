@@ -90,12 +90,25 @@ public final class OutageGuard {
 
     /**
      * Delivers what is owed until Redis has taken nothing for a second, plus the timeout while a request is on its way, and
-     * for 20 s of real time at most. What is left is reported as lost.
+     * for 20 s of real time at most. Replies that are still overdue then, as from a master that has died, are given up, and
+     * what can be sent again gets a second round. What is left is reported as lost.
      */
     public void close() {
-        long timeoutNanos = 1000 * redis.timeoutMicros();
         long start = System.nanoTime();
-        long lastProgress = start;
+        deliver(start);
+        if (redis.giveUpOverdue()) {
+            deliver(start);
+        }
+        outbox.close();
+        redis.close();
+        losses.close();
+        fallback.close();
+        ledgers.clear();
+    }
+
+    private void deliver(long start) {
+        long timeoutNanos = 1000 * redis.timeoutMicros();
+        long lastProgress = System.nanoTime();
         long delivered = outbox.delivered();
         outbox.flush();
         while (!redis.isClosed()
@@ -110,10 +123,5 @@ public final class OutageGuard {
                 lastProgress = System.nanoTime();
             }
         }
-        outbox.close();
-        redis.close();
-        losses.close();
-        fallback.close();
-        ledgers.clear();
     }
 }

@@ -198,4 +198,19 @@ class LossesTest {
         assertThat(IntStream.range(0, 8).mapToLong(i -> node.redis.used(budget, "key" + i)))
                 .containsOnly(5L);
     }
+
+    @Test
+    void closingSendsAgainWhatADeadMasterNeverAnswered() {
+        Outcome settledLate = node.reserve(budget, 4000);
+        node.link.set(Fate.REQUEST_LOST);
+        node.settle(settledLate, 400);
+        node.link.set(Fate.REPLY_LOST);
+        Outcome admittedLate = node.reserve(budget, 3000);
+        node.link.set(Fate.PROMPT);
+        node.settle(admittedLate, 300);
+        node.store.close();
+
+        assertThat(losses()).isEmpty();
+        assertThat(node.usedInRedis(budget)).isEqualTo(700);
+    }
 }
