@@ -258,7 +258,8 @@ class RedisClusterTest {
         MASTERS.forEach(master -> master.cli("script", "flush"));
         Limiters.builder().redisConfig(file).build().close();
 
-        eventually(() -> MASTERS.stream().allMatch(master -> master.figure("number_of_cached_scripts") == 1));
+        // The master that took the first write also has the script that reads the eviction policy.
+        eventually(() -> MASTERS.stream().allMatch(master -> master.figure("number_of_cached_scripts") >= 1));
         assertThat(MASTERS).allMatch(master -> master.cli("keys", "*}[^:]*").isEmpty());
     }
 
