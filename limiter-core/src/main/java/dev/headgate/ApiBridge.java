@@ -53,6 +53,11 @@ final class ApiBridge implements Bridge {
     }
 
     @Override
+    public Call wrap(CallPart part) {
+        return new Call(List.of(part));
+    }
+
+    @Override
     public Usage usage(AppliedLimit limit, Reading reading, long cost) {
         return new Usage(limit, reading, cost);
     }
@@ -70,6 +75,11 @@ final class ApiBridge implements Bridge {
     @Override
     public InvalidCostException invalidCost(String message) {
         return new InvalidCostException(message);
+    }
+
+    @Override
+    public InvalidRequestException invalidRequest(int status, String message) {
+        return new InvalidRequestException(status, message);
     }
 
     @Override

@@ -7,7 +7,6 @@ import dev.headgate.internal.api.CallPart;
 import dev.headgate.internal.model.Quantities;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -25,19 +24,19 @@ public final class Call {
 
     private final List<CallPart> parts;
 
-    private Call(List<CallPart> parts) {
+    Call(List<CallPart> parts) {
         this.parts = parts;
     }
 
     /**
      * A call to one of the limiter's policies. The key stands for the value of the first source in the policy's own key,
-     * so code and the filter share a caller's counters. Under {@code key: global}, all keys are one.
-     */
+     * so code and the filter share a caller's counters. Under {@code key: global}, all keys are one. With
+     * no caller to read, the policy's conditions are not asked. */
     public static Call to(String policy, String key) {
         return new Call(List.of(CallPart.of(policy, key, Quantities.NONE)));
     }
 
-    /** A call to one of the limiter's policies, which reads its key, cost and plan from the caller. */
+    /** A call to one of the limiter's policies, which reads its conditions, key, cost and plan from the caller. */
     public static Call to(String policy, Caller caller) {
         return to(requireNonNull(policy, "policy"), null, caller);
     }
@@ -51,8 +50,7 @@ public final class Call {
     }
 
     private static Call to(String name, @Nullable Policy policy, Caller caller) {
-        return new Call(List.of(
-                new CallPart(name, policy, null, requireNonNull(caller, "caller"), Quantities.NONE, Set.of(), null)));
+        return new Call(List.of(CallPart.of(name, policy, caller)));
     }
 
     /** This call, to one more policy. */

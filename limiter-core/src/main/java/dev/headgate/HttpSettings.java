@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -29,8 +30,17 @@ public final class HttpSettings {
         RETRY_AFTER_MS
     }
 
+    /** Whether letter case tells paths apart. */
+    public enum PathCase {
+        /** It does, as in the servlet specification. The default. */
+        EXACT,
+        /** It does not: for an application that routes {@code /LOGIN} to {@code /login}. */
+        IGNORE
+    }
+
     private final List<String> trustedProxies;
     private final String clientIpHeader;
+    private final PathCase pathCase;
     private final int ipv6Prefix;
     private final List<String> exempt;
     private final Set<Headers> headers;
@@ -41,6 +51,7 @@ public final class HttpSettings {
         this.trustedProxies = List.copyOf(builder.trustedProxies);
         this.clientIpHeader = builder.clientIpHeader;
         this.ipv6Prefix = builder.ipv6Prefix;
+        this.pathCase = builder.pathCase;
         this.exempt = List.copyOf(builder.exempt);
         this.headers = Collections.unmodifiableSet(EnumSet.copyOf(builder.headers));
         this.docsUrl = builder.docsUrl;
@@ -65,6 +76,11 @@ public final class HttpSettings {
     /** How many leading bits of an IPv6 address make one client. 64 by default. */
     public int ipv6Prefix() {
         return ipv6Prefix;
+    }
+
+    /** Whether letter case tells paths apart, in routes, exemptions and the source {@code path}. */
+    public PathCase pathCase() {
+        return pathCase;
     }
 
     /** The routes and client addresses to which the filter applies no policy. None by default. */
@@ -97,6 +113,7 @@ public final class HttpSettings {
         private final EnumSet<Headers> headers = EnumSet.of(Headers.IETF, Headers.X_RATELIMIT);
         private String clientIpHeader = "X-Forwarded-For";
         private int ipv6Prefix = 64;
+        private PathCase pathCase = PathCase.EXACT;
         private @Nullable URI docsUrl;
         private @Nullable URI upgradeUrl;
 
@@ -127,6 +144,12 @@ public final class HttpSettings {
                 throw new IllegalArgumentException("an IPv6 prefix must be from 1 to 128 bits, not " + bits);
             }
             ipv6Prefix = bits;
+            return this;
+        }
+
+        /** Sets whether letter case tells paths apart. A variable of a route keeps the case that it came in. */
+        public Builder pathCase(PathCase pathCase) {
+            this.pathCase = Objects.requireNonNull(pathCase, "pathCase");
             return this;
         }
 

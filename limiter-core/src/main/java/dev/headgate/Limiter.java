@@ -57,7 +57,8 @@ public final class Limiter implements AutoCloseable {
      * that are waiting for the same counter.
      *
      * @throws IllegalArgumentException for an unknown policy, or a cost in a unit that no policy of this limiter counts
-     * @throws InvalidCostException if a caller supplies a cost that is not a number in range
+     * @throws InvalidRequestException if a caller lacks a key that is required, or supplies a cost that is not a number
+     *     in range
      * @throws IllegalStateException if the limiter is closed
      */
     public Permit tryAcquire(Call call) {

@@ -158,7 +158,8 @@ public final class LimiterBuilder {
     }
 
     /**
-     * Registers a source that keys, costs and plans can name. It runs on the caller's thread for each call, and
+     * Registers a source that keys, costs, plans and conditions can name. It wins over {@code method}, {@code path},
+     * {@code host} or {@code basic-user} if it has that name. It runs on the caller's thread for each call, and
      * answers null if it has no value. What it throws reaches the caller, with nothing charged.
      */
     public LimiterBuilder resolver(String name, Function<Caller, ? extends @Nullable Object> resolver) {
@@ -193,7 +194,10 @@ public final class LimiterBuilder {
     }
 
     private String unused(String name) {
-        if (Source.parse(name).kind() != Source.Kind.RESOLVER || resolverNames().contains(name)) {
+        Source source = Source.parse(name);
+        if (source.kind() != Source.Kind.RESOLVER
+                || !source.normalisations().isEmpty()
+                || resolverNames().contains(name)) {
             throw new IllegalArgumentException("there is already a source named " + Spelling.quote(name));
         }
         return name;

@@ -2,9 +2,12 @@ package dev.headgate;
 
 import dev.headgate.internal.api.LimitTable;
 import dev.headgate.internal.api.PlanTable;
+import dev.headgate.internal.api.PolicyChecks;
 import dev.headgate.internal.api.PolicySpec;
 import dev.headgate.internal.http.Exemptions;
 import dev.headgate.internal.http.Route;
+import dev.headgate.internal.model.Condition;
+import dev.headgate.internal.model.Conditions;
 import dev.headgate.internal.model.KeyExpression;
 import dev.headgate.internal.model.Refunds;
 import dev.headgate.internal.model.Source;
@@ -13,6 +16,7 @@ import dev.headgate.internal.text.Spelling;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -68,6 +72,22 @@ public final class Policy {
 
         /** It counts and reports, but refuses nothing and adds no headers: for trying a rule on live traffic. */
         SHADOW
+    }
+
+    /** What a policy does with a caller who has none of the sources of its key. */
+    public enum MissingKey {
+        /** They are counted by address, or all together if they have none. The default. */
+        IP,
+        /** The call throws an {@link InvalidRequestException}, which the filter answers with 400. */
+        DENY
+    }
+
+    /** Which of two filters applies a policy. A single filter applies them all. */
+    public enum Stage {
+        /** The one that also sees the requests that authentication rejects. */
+        BEFORE_AUTHENTICATION,
+        /** The one that knows who is calling. */
+        AFTER_AUTHENTICATION
     }
 
     /** How calls wait for their turn in place of being refused. */
@@ -133,7 +153,8 @@ public final class Policy {
     private final String name;
     private final List<String> match;
     private final List<String> exempt;
-
+    private final List<String> replaces;
+    private final MissingKey missingKey;
     private final Map<String, Limit> limits;
 
     private final OnOutage onOutage;
@@ -148,8 +169,12 @@ public final class Policy {
         this.name = builder.name;
         this.match = builder.match.stream().map(Route::toString).toList();
         this.exempt = List.copyOf(builder.exempt);
+        this.replaces = List.copyOf(builder.replaces);
+        this.missingKey = builder.missingKey;
         this.limits = builder.limits.limits();
         this.spec = new PolicySpec(
+                builder.conditions,
+                builder.stage,
                 builder.key != null ? builder.key : match.isEmpty() ? CALL_KEY : REQUEST_KEY,
                 builder.limits.costs(),
                 builder.plans.build(limits, builder.match),
@@ -185,6 +210,31 @@ public final class Policy {
     /** The routes and client addresses to which the filter does not apply the policy. */
     public List<String> exempt() {
         return exempt;
+    }
+
+    /** The conditions that must all hold for the policy to apply, as they were written. */
+    public List<String> when() {
+        return spec.conditions().when().stream().map(Condition::toString).toList();
+    }
+
+    /** The conditions of which any one excuses a call, as they were written. */
+    public List<String> unless() {
+        return spec.conditions().unless().stream().map(Condition::toString).toList();
+    }
+
+    /** The names of the policies whose limits do not apply to a request that this one applies to. */
+    public List<String> replaces() {
+        return replaces;
+    }
+
+    /** The {@linkplain Builder#stage stage}, if one was set. */
+    public Optional<Stage> stage() {
+        return Optional.ofNullable(spec.stage());
+    }
+
+    /** What the policy does with a caller who has none of the sources of its key. */
+    public MissingKey missingKey() {
+        return missingKey;
     }
 
     /** Whom the policy counts, in canonical spelling: {@code header:x-api-key | ip}. */
@@ -237,12 +287,9 @@ public final class Policy {
         return retry;
     }
 
-    /** All that the key, the costs, the plan and the billing day read, such as {@code ip} and {@code attribute:plan}. */
+    /** All that the conditions, the key, the costs, the plan and the billing day read, such as {@code ip} and {@code attribute:plan}. */
     public Set<String> sources() {
-        return spec.expressions()
-                .flatMap(KeyExpression::sources)
-                .map(Source::toString)
-                .collect(Collectors.toUnmodifiableSet());
+        return spec.sources().map(Source::toString).collect(Collectors.toUnmodifiableSet());
     }
 
     @Override
@@ -258,9 +305,13 @@ public final class Policy {
         private final String name;
         private final List<Route> match = new ArrayList<>();
         private final List<String> exempt = new ArrayList<>();
+        private final Set<String> replaces = new LinkedHashSet<>();
         private final LimitTable limits;
         private final PlanTable.Builder plans = new PlanTable.Builder();
         private @Nullable KeyExpression key;
+        private Conditions conditions = Conditions.NONE;
+        private @Nullable Stage stage;
+        private MissingKey missingKey = MissingKey.IP;
         private Refunds refunds = Refunds.NONE;
         private OnOutage onOutage = OnOutage.LOCAL;
         private OnPlanFailure onPlanFailure = OnPlanFailure.STANDARD;
@@ -289,8 +340,49 @@ public final class Policy {
         }
 
         /**
-         * Sets whom the policy counts: {@code ip}, {@code principal}, {@code header:NAME}, {@code query:NAME},
-         * {@code path:VAR}, {@code attribute:NAME}, {@code arg:NAME}, {@code global} or the name of a resolver. {@code a
+         * Adds conditions that must all hold for the policy to apply: {@code SOURCE}, {@code not SOURCE}, {@code SOURCE =
+         * A | B} or {@code SOURCE != A | B}. Values ignore letter case and take {@code *}; those of {@code ip} are
+         * addresses and ranges.
+         */
+        public Builder when(String... conditions) {
+            this.conditions = this.conditions.andWhen(conditions);
+            return this;
+        }
+
+        /** Adds conditions, written as for {@link #when}, of which any one excuses a call. */
+        public Builder unless(String... conditions) {
+            this.conditions = this.conditions.andUnless(conditions);
+            return this;
+        }
+
+        /** Adds policies whose limits do not apply to a request that the filter applies this one to. */
+        public Builder replaces(String... policies) {
+            for (String policy : policies) {
+                replaces.add(Spelling.checkName("policy", policy));
+            }
+            return this;
+        }
+
+        /**
+         * Sets which of two filters applies the policy. Unless set, it comes before authentication if it counts
+         * requests by {@code ip}, or has {@link #countOnly} and a key from {@code basic-user}, {@code form:} or {@code
+         * json:}. One that reads the principal, a role, a claim, an attribute or a resolver always comes after.
+         */
+        public Builder stage(Stage stage) {
+            this.stage = Objects.requireNonNull(stage, "stage");
+            return this;
+        }
+
+        /** Sets what the policy does with a caller who has none of the sources of its key. */
+        public Builder missingKey(MissingKey missingKey) {
+            this.missingKey = Objects.requireNonNull(missingKey, "missingKey");
+            return this;
+        }
+
+        /**
+         * Sets whom the policy counts: a source that a {@link Caller} answers, such as {@code ip}, {@code principal} or
+         * {@code header:NAME}; {@code global}; or the name of a resolver. {@code lower(SOURCE)} and {@code
+         * number(SOURCE)} give a value one spelling. {@code a
          * | b} takes the first that is present and {@code a + b} joins. The default is {@code ip} for a policy that has
          * routes, else {@code principal | ip | global}.
          */
@@ -344,7 +436,7 @@ public final class Policy {
             return this;
         }
 
-        /** Gives the customer with this key one of the policy's plans, limits or a billing day of their own, or all. */
+        /** Gives the customer with this key, or under {@code ip} in this range, one of the policy's plans, limits or a billing day of their own, or all. */
         public Builder customer(String key, Plan plan) {
             plans.addCustomer(key, plan);
             return this;
@@ -437,7 +529,9 @@ public final class Policy {
             if (key != null) {
                 key.checkReadableOnAll(match);
             }
-            return new Policy(this);
+            Policy policy = new Policy(this);
+            PolicyChecks.check(policy, policy.spec, match);
+            return policy;
         }
     }
 }

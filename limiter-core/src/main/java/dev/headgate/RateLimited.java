@@ -42,10 +42,20 @@ public @interface RateLimited {
 
     /**
      * Whose calls are counted together, spelt as in the rules file: {@code "ip"}, {@code "header:X-Api-Key | ip"}.
-     * {@code "arg:phone"} names an argument of the method, and {@code "arg:0"} is its first. The default is
+     * {@code "arg:phone"} names an argument of the method, {@code "arg:0"} is its first, and
+     * {@code "arg:order.customer.id"} a property of one. The default is
      * {@code "principal | ip | global"}.
      */
     String key() default "";
+
+    /**
+     * Conditions that must all hold for the limit to apply, spelt as in the rules file: {@code "not principal"}, {@code
+     * "arg:order.kind = bulk | import"}.
+     */
+    String[] when() default {};
+
+    /** Conditions of which any one excuses a call, such as {@code "role:admin"}. */
+    String[] unless() default {};
 
     /** The policy in the limiter's rules that gives the limits and the key. Only {@link #cost()} and {@link #maxWait()} go with it. */
     String policy() default "";

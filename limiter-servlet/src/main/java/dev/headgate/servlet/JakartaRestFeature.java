@@ -1,6 +1,6 @@
 package dev.headgate.servlet;
 
-import dev.headgate.InvalidCostException;
+import dev.headgate.InvalidRequestException;
 import dev.headgate.RateLimitExceededException;
 import dev.headgate.servlet.internal.filter.RequestLimiter;
 import dev.headgate.servlet.internal.filter.UnwovenResources;
@@ -38,7 +38,7 @@ public final class JakartaRestFeature implements Feature {
             return false;
         }
         context.register(new Refusals(), AFTER_THE_APPLICATIONS);
-        context.register(new InvalidCosts(), AFTER_THE_APPLICATIONS);
+        context.register(new InvalidRequests(), AFTER_THE_APPLICATIONS);
         context.register(new UnwovenResources());
         return true;
     }
@@ -50,9 +50,9 @@ public final class JakartaRestFeature implements Feature {
         }
     }
 
-    private static final class InvalidCosts extends Mapper implements ExceptionMapper<InvalidCostException> {
+    private static final class InvalidRequests extends Mapper implements ExceptionMapper<InvalidRequestException> {
         @Override
-        public Response toResponse(InvalidCostException invalid) {
+        public Response toResponse(InvalidRequestException invalid) {
             return answer(invalid);
         }
     }

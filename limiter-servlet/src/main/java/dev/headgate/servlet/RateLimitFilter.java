@@ -42,7 +42,7 @@ import org.jspecify.annotations.Nullable;
  * </ul>
  *
  * <p>To limit failed logins too, put a second filter with the same limiter in front of authentication, and set its init
- * parameter {@code before-authentication} to {@code true}. It applies the policies that count requests by {@code ip},
+ * parameter {@code before-authentication} to {@code true}. It applies the policies of that {@linkplain dev.headgate.Policy.Builder#stage stage},
  * and leaves the others to this one.
  */
 public final class RateLimitFilter implements Filter {

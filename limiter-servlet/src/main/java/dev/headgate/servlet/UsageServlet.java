@@ -132,7 +132,7 @@ public final class UsageServlet extends HttpServlet {
                         || List.of(policy.key().split(" \\| ")).contains("ip"));
     }
 
-    /** Anybody can write another's name in a query or a path. */
+    /** Anybody can write another's name in a URL or a body, or before a wrong password. */
     private record WithoutUrl(Caller request) implements Caller {
         @Override
         public @Nullable String ip() {
@@ -147,6 +147,21 @@ public final class UsageServlet extends HttpServlet {
         @Override
         public @Nullable String header(String name) {
             return request.header(name);
+        }
+
+        @Override
+        public @Nullable String cookieValue(String name) {
+            return request.cookieValue(name);
+        }
+
+        @Override
+        public @Nullable Object claimValue(String name) {
+            return request.claimValue(name);
+        }
+
+        @Override
+        public boolean holdsRole(String name) {
+            return request.holdsRole(name);
         }
 
         @Override

@@ -1,6 +1,6 @@
 package dev.headgate.spring;
 
-import dev.headgate.InvalidCostException;
+import dev.headgate.InvalidRequestException;
 import dev.headgate.RateLimitExceededException;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
@@ -44,7 +44,7 @@ final class RefusalRethrower implements HandlerExceptionResolver, Ordered {
             HttpServletRequest request, HttpServletResponse response, @Nullable Object handler, Exception thrown) {
         Throwable cause = thrown;
         for (int depth = 0; cause != null && depth < MAX_CAUSES; depth++, cause = cause.getCause()) {
-            if (cause instanceof RateLimitExceededException || cause instanceof InvalidCostException) {
+            if (cause instanceof RateLimitExceededException || cause instanceof InvalidRequestException) {
                 if (response.isCommitted() || isAskedFor(thrown, handler)) {
                     return null;
                 }

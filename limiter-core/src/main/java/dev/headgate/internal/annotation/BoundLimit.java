@@ -7,13 +7,19 @@ import dev.headgate.Caller;
 import dev.headgate.Cost;
 import dev.headgate.Limiter;
 import dev.headgate.Policy;
+import dev.headgate.internal.api.PolicySpec;
+import dev.headgate.internal.model.Condition;
+import dev.headgate.internal.model.Source;
 import dev.headgate.internal.model.Window;
 import dev.headgate.internal.observe.Console;
 import dev.headgate.internal.text.Spelling;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.regex.Pattern;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -21,16 +27,19 @@ import org.slf4j.LoggerFactory;
 /** One annotation of one method, with the policy that it means to one limiter. */
 final class BoundLimit {
     private static final Logger LOG = LoggerFactory.getLogger(BoundLimit.class);
-    private static final Pattern ARGUMENT = Pattern.compile("(?i)(?:^|[|+])\\s*arg\\s*:\\s*([^|+\\s]+)");
 
     private final DeclaredLimit declared;
     private final Policy policy;
+    /** Of the arguments that choose the counter, or whether there is one. */
     private final int[] keyPositions;
+
+    private final Set<String> keyArguments;
 
     private BoundLimit(DeclaredLimit declared, Policy policy, int[] keyPositions) {
         this.declared = declared;
         this.policy = policy;
         this.keyPositions = keyPositions;
+        this.keyArguments = arguments(API.unwrap(policy).key().sources()).collect(Collectors.toUnmodifiableSet());
     }
 
     /** Throws an {@link IllegalArgumentException} if the annotation cannot work with this limiter. */
@@ -75,10 +84,16 @@ final class BoundLimit {
     }
 
     private static int[] keyPositions(Policy policy, LimitedMethod method) {
-        return ARGUMENT.matcher(policy.key())
-                .results()
-                .mapToInt(source -> method.requirePosition(source.group(1)))
+        PolicySpec spec = API.unwrap(policy);
+        return IntStream.concat(
+                        arguments(spec.key().sources()).mapToInt(name -> method.requirePosition("the key", name)),
+                        arguments(spec.conditions().all().map(Condition::source))
+                                .mapToInt(name -> method.requirePosition("a condition", name)))
                 .toArray();
+    }
+
+    private static Stream<String> arguments(Stream<Source> sources) {
+        return sources.filter(source -> source.kind() == Source.Kind.ARG).map(Source::name);
     }
 
     /** Throws an {@link IllegalArgumentException} if the annotation could not work under these policies. */
@@ -109,13 +124,8 @@ final class BoundLimit {
         return keyPositions.length > 0;
     }
 
-    boolean isKeyedBy(int position) {
-        for (int keyPosition : keyPositions) {
-            if (keyPosition == position) {
-                return true;
-            }
-        }
-        return false;
+    boolean isKeyedBy(String argument) {
+        return keyArguments.contains(argument);
     }
 
     RequiredCall due(Caller caller) {
@@ -129,7 +139,9 @@ final class BoundLimit {
 
     /** Whether this limit and the other, each with its call's arguments, charge the same counter. */
     boolean countsTheSameAs(@Nullable Object[] arguments, BoundLimit other, @Nullable Object[] otherArguments) {
-        if (!policy.name().equals(other.policy.name()) || !policy.key().equals(other.policy.key())) {
+        if (!policy.name().equals(other.policy.name())
+                || !policy.key().equals(other.policy.key())
+                || !declared.hasTheConditionsOf(other.declared)) {
             return false;
         }
         for (int i = 0; i < keyPositions.length; i++) {

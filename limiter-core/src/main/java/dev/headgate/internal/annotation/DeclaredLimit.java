@@ -5,6 +5,7 @@ import dev.headgate.Limit;
 import dev.headgate.Policy;
 import dev.headgate.RateLimited;
 import java.time.Duration;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,6 +34,8 @@ record DeclaredLimit(
             refuseBesidePolicy("limit", annotation.limit() != RateLimited.UNSET);
             refuseBesidePolicy("window", !annotation.window().isEmpty());
             refuseBesidePolicy("key", !annotation.key().isEmpty());
+            refuseBesidePolicy("when", annotation.when().length > 0);
+            refuseBesidePolicy("unless", annotation.unless().length > 0);
             refuseBesidePolicy("algorithm", annotation.algorithm().length > 0);
             refuseBesidePolicy("burst", annotation.burst() != RateLimited.UNSET);
             refuseBesidePolicy("name", !annotation.name().isEmpty());
@@ -41,7 +44,8 @@ record DeclaredLimit(
         Limit limit = limit(annotation);
         boolean named = !annotation.name().isEmpty();
         String name = named ? annotation.name() : generatedName;
-        Policy.Builder policy = Policy.named(name).limit(limit);
+        Policy.Builder policy =
+                Policy.named(name).limit(limit).when(annotation.when()).unless(annotation.unless());
         if (!annotation.key().isEmpty()) {
             policy.key(annotation.key());
         }
@@ -97,6 +101,12 @@ record DeclaredLimit(
     boolean chargesTheSameAs(DeclaredLimit other) {
         return name.equals(other.name)
                 && annotation.key().equals(other.annotation.key())
-                && annotation.cost() == other.annotation.cost();
+                && annotation.cost() == other.annotation.cost()
+                && hasTheConditionsOf(other);
+    }
+
+    boolean hasTheConditionsOf(DeclaredLimit other) {
+        return Arrays.equals(annotation.when(), other.annotation.when())
+                && Arrays.equals(annotation.unless(), other.annotation.unless());
     }
 }

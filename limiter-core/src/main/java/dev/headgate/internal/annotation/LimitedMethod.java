@@ -3,6 +3,7 @@ package dev.headgate.internal.annotation;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
+import dev.headgate.internal.model.PropertyPath;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Parameter;
@@ -122,19 +123,26 @@ final class LimitedMethod {
         return positions.getOrDefault(parameter, -1);
     }
 
-    int requirePosition(String parameter) {
-        int position = position(parameter);
-        if (position >= 0) {
-            return position;
+    /** The position of the parameter that a name such as {@code order.customer.id} starts with. */
+    int requirePosition(String reader, String name) {
+        PropertyPath path = PropertyPath.parse(name);
+        int position = position(path.root());
+        String problem = position < 0 ? whyMissing() : path.whyNeverIn(parameterTypes.get(position));
+        if (problem != null) {
+            throw new IllegalArgumentException(reader + " names arg:" + name + ", but " + problem);
         }
-        throw new IllegalArgumentException("the key names arg:" + parameter + ", but " + whyMissing());
+        return position;
     }
 
     /** Logs, once, that a cost, plan or resolver read an argument in vain. It may have another source to go on with. */
     void warnOfMissing(String parameter) {
+        warnOfMissing(parameter, whyMissing());
+    }
+
+    void warnOfMissing(String name, String why) {
         if (!warned) {
             warned = true;
-            LOG.warn("@RateLimited on {}: its policy reads arg:{}, but {}", this, parameter, whyMissing());
+            LOG.warn("@RateLimited on {}: its policy reads arg:{}, but {}", this, name, why);
         }
     }
 

@@ -1,13 +1,16 @@
 package dev.headgate.internal.annotation;
 
 import dev.headgate.Caller;
+import dev.headgate.internal.api.AddressedCaller;
+import dev.headgate.internal.http.IpAddress;
+import dev.headgate.internal.model.PropertyPath;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The caller of a limited method: the request, if there is one, and the method's arguments. An argument that the key
  * names is given as {@linkplain ArgumentKey text}; any other is given as it is, for costs and resolvers.
  */
-final class MethodCaller implements Caller {
+final class MethodCaller implements AddressedCaller {
     private final Caller request;
     private final LimitedMethod method;
     private final BoundLimit limit;
@@ -22,16 +25,20 @@ final class MethodCaller implements Caller {
 
     @Override
     public @Nullable Object argument(String name) {
-        int position = method.position(name);
+        PropertyPath path = name.indexOf('.') < 0 ? null : PropertyPath.parse(name);
+        int position = method.position(path == null ? name : path.root());
         if (position < 0) {
             method.warnOfMissing(name);
             return null;
         }
-        if (!limit.isKeyedBy(position)) {
-            return arguments[position];
+        Object value = path == null
+                ? arguments[position]
+                : path.read(arguments[position], why -> method.warnOfMissing(name, why));
+        if (!limit.isKeyedBy(name)) {
+            return value;
         }
         try {
-            return ArgumentKey.of(arguments[position]);
+            return ArgumentKey.of(value);
         } catch (ArgumentKey.UnfitException e) {
             throw method.cannotWork("arg:" + name + " cannot be a key, since " + e.getMessage()
                     + "; pass an id, or register a resolver that reads the argument");
@@ -66,5 +73,55 @@ final class MethodCaller implements Caller {
     @Override
     public @Nullable Object attribute(String name) {
         return request.attribute(name);
+    }
+
+    @Override
+    public @Nullable String httpMethod() {
+        return request.httpMethod();
+    }
+
+    @Override
+    public @Nullable String httpPath() {
+        return request.httpPath();
+    }
+
+    @Override
+    public @Nullable String httpHost() {
+        return request.httpHost();
+    }
+
+    @Override
+    public @Nullable String cookieValue(String name) {
+        return request.cookieValue(name);
+    }
+
+    @Override
+    public @Nullable String formValue(String name) {
+        return request.formValue(name);
+    }
+
+    @Override
+    public @Nullable Object jsonValue(String path) {
+        return request.jsonValue(path);
+    }
+
+    @Override
+    public @Nullable String basicUserName() {
+        return request.basicUserName();
+    }
+
+    @Override
+    public @Nullable Object claimValue(String name) {
+        return request.claimValue(name);
+    }
+
+    @Override
+    public boolean holdsRole(String name) {
+        return request.holdsRole(name);
+    }
+
+    @Override
+    public @Nullable IpAddress address() {
+        return AddressedCaller.addressOf(request);
     }
 }

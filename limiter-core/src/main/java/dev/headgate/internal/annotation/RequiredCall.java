@@ -1,10 +1,13 @@
 package dev.headgate.internal.annotation;
 
+import static dev.headgate.internal.api.Bridge.API;
+
 import dev.headgate.Call;
 import dev.headgate.Caller;
 import dev.headgate.Limiter;
 import dev.headgate.Permit;
 import dev.headgate.Policy;
+import dev.headgate.internal.api.CallPart;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -17,9 +20,9 @@ import org.jspecify.annotations.Nullable;
  */
 public record RequiredCall(
         Call call, boolean mayWait, @Nullable Duration maxWait) {
-    /** A call that waits as its policy says. */
+    /** A call to a policy that is known to apply, which waits as the policy says. */
     public static RequiredCall to(Policy policy, Caller caller) {
-        return of(Call.to(policy, caller), policy, null);
+        return of(API.wrap(CallPart.of(policy.name(), policy, caller).unconditional()), policy, null);
     }
 
     static RequiredCall of(Call call, Policy policy, @Nullable Duration maxWait) {

@@ -5,6 +5,7 @@ import dev.headgate.Call;
 import dev.headgate.Cost;
 import dev.headgate.GateBusyException;
 import dev.headgate.InvalidCostException;
+import dev.headgate.InvalidRequestException;
 import dev.headgate.Limit;
 import dev.headgate.ManualTimeSource;
 import dev.headgate.Policy;
@@ -44,6 +45,8 @@ public interface Bridge {
 
     Limit wrap(LimitSpec spec);
 
+    Call wrap(CallPart part);
+
     Usage usage(AppliedLimit limit, Reading reading, long cost);
 
     Alert alert(Alert.Kind kind, Identity who, Usage usage, Instant time);
@@ -52,6 +55,8 @@ public interface Bridge {
     RulesException rulesException(String file, int line, String path, String problem);
 
     InvalidCostException invalidCost(String message);
+
+    InvalidRequestException invalidRequest(int status, String message);
 
     GateBusyException gateBusy(
             String message, boolean paused, @Nullable Duration retryAfter, @Nullable Throwable cause);

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * One policy, by name or whole, and whom it counts, by key or through a caller.
  *
  * @param estimated the units in which the cost is an estimate
- */
+ * @param conditional whether the policy's conditions are still to be asked */
 public record CallPart(
         String name,
         @Nullable Policy policy,
@@ -21,27 +21,46 @@ public record CallPart(
         Caller caller,
         Quantities cost,
         Set<String> estimated,
-        @Nullable Plan plan) {
+        @Nullable Plan plan,
+        boolean conditional) {
     public static final Caller NOBODY = new Caller() {};
 
     public static CallPart of(String policy, String key, Quantities cost) {
         return new CallPart(
-                requireNonNull(policy, "policy"), null, requireNonNull(key, "key"), NOBODY, cost, Set.of(), null);
+                requireNonNull(policy, "policy"),
+                null,
+                requireNonNull(key, "key"),
+                NOBODY,
+                cost,
+                Set.of(),
+                null,
+                false);
+    }
+
+    public static CallPart of(String name, @Nullable Policy policy, Caller caller) {
+        return new CallPart(
+                name, policy, null, requireNonNull(caller, "caller"), Quantities.NONE, Set.of(), null, true);
+    }
+
+    /** For a policy that is known to apply. */
+    public CallPart unconditional() {
+        return new CallPart(name, policy, key, caller, cost, estimated, plan, false);
     }
 
     /** At this cost, in the units that have no estimate. */
     public CallPart withCost(Quantities other) {
-        return new CallPart(name, policy, key, caller, other.with(cost, estimated::contains), estimated, plan);
+        return new CallPart(
+                name, policy, key, caller, other.with(cost, estimated::contains), estimated, plan, conditional);
     }
 
     public CallPart withEstimate(Quantities estimate) {
         Quantities both = estimate.with(
                 cost, unit -> !estimated.contains(unit) && !estimate.units().contains(unit));
-        return new CallPart(name, policy, key, caller, both, estimate.units(), plan);
+        return new CallPart(name, policy, key, caller, both, estimate.units(), plan, conditional);
     }
 
     public CallPart withPlan(Plan other) {
-        return new CallPart(name, policy, key, caller, cost, estimated, other);
+        return new CallPart(name, policy, key, caller, cost, estimated, other, conditional);
     }
 
     /** Leaves the key out: it may be a secret. */

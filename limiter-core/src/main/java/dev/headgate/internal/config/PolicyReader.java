@@ -57,6 +57,13 @@ final class PolicyReader {
         section.read("limits", this::namedLimits);
         policy.check(builder::build);
         section.read("key", value -> sources(value, builder::key));
+        section.read(
+                "missing-key",
+                value -> value.check(() -> builder.missingKey(value.choice(Policy.MissingKey.class, "choice"))
+                        .build()));
+        section.read("when", value -> conditions(value, builder::when));
+        section.read("unless", value -> conditions(value, builder::unless));
+        section.read("replaces", this::replaces);
         section.read("cost", this::costs);
         section.read("plan", value -> sources(value, builder::planSource));
         section.read("billing-day", value -> sources(value, builder::billingDay));
@@ -71,6 +78,9 @@ final class PolicyReader {
                         builder.outageAllowance(Numbers.parsePercent(text)).build()));
         section.read(
                 "on-plan-failure", value -> builder.onPlanFailure(value.choice(Policy.OnPlanFailure.class, "choice")));
+        section.read(
+                "stage",
+                value -> sources(value, text -> builder.stage(Spelling.constant(Policy.Stage.class, "stage", text))));
         section.read("mode", value -> builder.mode(value.choice(Policy.Mode.class, "mode")));
         section.read("queue", this::queue);
         section.read("slow-down", this::slowDown);
@@ -88,6 +98,25 @@ final class PolicyReader {
     private void sources(YamlValue value, Consumer<String> setter) {
         value.into(setter);
         value.check(() -> API.unwrap(builder.build()).checkResolvers(resolvers));
+    }
+
+    /** A value may have a comma in it, so several conditions need a list. */
+    private void conditions(YamlValue value, Consumer<String> setter) {
+        for (YamlValue condition : value.items()) {
+            if (condition.isMap()) {
+                throw condition.error("expected a condition but found keys; write it with no space after a colon, as in"
+                        + " \"role:admin\" or \"header:User-Agent = *bot*\"");
+            }
+            sources(condition, setter);
+        }
+    }
+
+    private void replaces(YamlValue names) {
+        if (names.isBlank()) {
+            throw names.error("the value is missing; name a policy, or leave \"replaces\" out");
+        }
+        names.eachInto(builder::replaces);
+        names.check(builder::build);
     }
 
     private void onlyLimit(YamlValue value) {

@@ -1,6 +1,7 @@
 package dev.headgate.internal.config;
 
 import static dev.headgate.internal.api.Bridge.API;
+import static java.util.Objects.requireNonNull;
 
 import dev.headgate.HttpSettings;
 import dev.headgate.Policy;
@@ -26,10 +27,12 @@ import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -45,6 +48,7 @@ final class RulesReader {
 
     private final @Nullable Path location;
     private final Set<String> resolvers;
+    private final List<Policy> fromCode;
 
     private final List<Policy> policies = new ArrayList<>();
     private final HttpSettings.Builder http = HttpSettings.builder();
@@ -55,8 +59,9 @@ final class RulesReader {
     private RedisSettings redis = Rules.EMPTY.redis();
     private @Nullable Webhook webhook;
 
-    private RulesReader(@Nullable Path location, Set<String> resolvers) {
+    private RulesReader(@Nullable Path location, Set<String> resolvers, List<Policy> fromCode) {
         this.location = location;
+        this.fromCode = fromCode;
         this.resolvers = resolvers;
     }
 
@@ -66,23 +71,30 @@ final class RulesReader {
     }
 
     static Rules read(Path file, Set<String> resolvers, Placeholders placeholders) {
-        return read(file, List.of(), resolvers, placeholders);
+        return read(file, List.of(), resolvers, List.of(), placeholders);
     }
 
     /** Reads overrides that have no file beneath them. */
-    static Rules read(List<YamlValue> overrides, Set<String> resolvers) {
+    static Rules read(List<YamlValue> overrides, Set<String> resolvers, List<Policy> fromCode) {
         return overrides.isEmpty()
                 ? Rules.EMPTY
-                : new RulesReader(null, resolvers).rules(overrides.get(0), overrides.subList(1, overrides.size()));
+                : new RulesReader(null, resolvers, fromCode)
+                        .rules(overrides.get(0), overrides.subList(1, overrides.size()));
     }
 
-    static Rules read(Path file, List<YamlValue> overrides, Set<String> resolvers, Placeholders placeholders) {
+    /** The policies from code are those that the file's may replace, beside its own. */
+    static Rules read(
+            Path file,
+            List<YamlValue> overrides,
+            Set<String> resolvers,
+            List<Policy> fromCode,
+            Placeholders placeholders) {
         String name = file.toString();
         if (Files.isDirectory(file)) {
             throw API.rulesException(name, 0, "", "this is a directory; name the rules file in it");
         }
         try (InputStream in = Files.newInputStream(file)) {
-            return new RulesReader(file, resolvers)
+            return new RulesReader(file, resolvers, fromCode)
                     .rules(new YamlValue(name, placeholders, YamlFile.read(name, in)), overrides);
         } catch (NoSuchFileException e) {
             String where =
@@ -95,13 +107,13 @@ final class RulesReader {
 
     /** Reads a resource, such as one in a jar or a war. */
     static Rules read(URL url, Set<String> resolvers) {
-        return read(url, List.of(), resolvers);
+        return read(url, List.of(), resolvers, List.of());
     }
 
-    static Rules read(URL url, List<YamlValue> overrides, Set<String> resolvers) {
+    static Rules read(URL url, List<YamlValue> overrides, Set<String> resolvers, List<Policy> fromCode) {
         Path file = asFile(url);
         if (file != null) {
-            return read(file, overrides, resolvers, Placeholders.SYSTEM);
+            return read(file, overrides, resolvers, fromCode, Placeholders.SYSTEM);
         }
         // The user and the query are left out of the name, since either may be a secret.
         String name = url.getProtocol() + ":" + (url.getHost().isEmpty() ? "" : "//" + url.getHost()) + url.getPath();
@@ -110,7 +122,7 @@ final class RulesReader {
             // A cached connection keeps its jar open, and goes on serving what the jar held at first.
             connection.setUseCaches(false);
             try (InputStream in = connection.getInputStream()) {
-                return new RulesReader(null, resolvers)
+                return new RulesReader(null, resolvers, fromCode)
                         .rules(new YamlValue(name, Placeholders.SYSTEM, YamlFile.read(name, in)), overrides);
             }
         } catch (FileNotFoundException | NoSuchFileException e) {
@@ -218,6 +230,7 @@ final class RulesReader {
         section.read(
                 "ipv6-prefix",
                 value -> value.into(text -> http.ipv6Prefix(Numbers.parseInt(text.replaceFirst("^/", "")))));
+        section.read("path-case", value -> http.pathCase(value.choice(HttpSettings.PathCase.class, "choice")));
         section.read("exempt", value -> value.eachInto(http::exempt));
         section.read("headers", this::headers);
         link(section.unlessBlank("docs-url"), http::docsUrl);
@@ -264,7 +277,16 @@ final class RulesReader {
     }
 
     private void policies(YamlValue value) {
-        value.entries("login: { limit: 5/min }")
-                .forEach((name, policy) -> policies.add(PolicyReader.read(name, policy, resolvers)));
+        Map<String, YamlValue> entries = value.entries("login: { limit: 5/min }");
+        entries.forEach((name, policy) -> policies.add(PolicyReader.read(name, policy, resolvers)));
+        Replacements replacements = new Replacements(
+                Stream.concat(policies.stream(), fromCode.stream()).toList(), resolvers);
+        for (Policy policy : policies) {
+            if (!policy.replaces().isEmpty()
+                    && fromCode.stream().noneMatch(own -> own.name().equals(policy.name()))) {
+                new Section(Section.Kind.POLICY, requireNonNull(entries.get(policy.name())))
+                        .read("replaces", names -> names.check(() -> replacements.check(policy)));
+            }
+        }
     }
 }

@@ -19,12 +19,17 @@ public record RulesSource(
 
     /** The rules as they now stand. */
     public Rules read() {
+        Rules rules = code.over(readBeneathCode());
+        code.policies().forEach(new Replacements(rules.policies(), resolvers)::check);
+        return rules;
+    }
+
+    private Rules readBeneathCode() {
         if (file != null) {
-            return code.over(RulesReader.read(file, overrides, resolvers, Placeholders.SYSTEM));
+            return RulesReader.read(file, overrides, resolvers, code.policies(), Placeholders.SYSTEM);
         }
-        return code.over(
-                resource != null
-                        ? RulesReader.read(resource, overrides, resolvers)
-                        : RulesReader.read(overrides, resolvers));
+        return resource != null
+                ? RulesReader.read(resource, overrides, resolvers, code.policies())
+                : RulesReader.read(overrides, resolvers, code.policies());
     }
 }

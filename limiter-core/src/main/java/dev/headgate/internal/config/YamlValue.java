@@ -105,12 +105,17 @@ public final class YamlValue {
         check(() -> builder.accept(text));
     }
 
+    /** The items of a list. Any other value is its own only item. */
+    List<YamlValue> items() {
+        return node instanceof SequenceNode list
+                ? list.getValue().stream().map(item -> child(item, path, item)).toList()
+                : List.of(this);
+    }
+
     /** Hands over each item of a list, or of one value that has its items between commas. A blank value has none. */
     void eachInto(Consumer<String> builder) {
-        if (node instanceof SequenceNode list) {
-            for (Node item : list.getValue()) {
-                child(item, path, item).into(builder);
-            }
+        if (isList()) {
+            items().forEach(item -> item.into(builder));
         } else if (!isBlank()) {
             into(text -> Arrays.stream(
                             (ROUTE.matcher(text).lookingAt() ? BETWEEN_ROUTES : BETWEEN_ITEMS).split(text, -1))

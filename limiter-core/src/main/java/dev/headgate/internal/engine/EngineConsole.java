@@ -7,9 +7,11 @@ import dev.headgate.Caller;
 import dev.headgate.Plan;
 import dev.headgate.Policy;
 import dev.headgate.internal.api.CallPart;
+import dev.headgate.internal.api.Stages;
 import dev.headgate.internal.config.RulesWatcher;
 import dev.headgate.internal.gate.GateContext;
 import dev.headgate.internal.model.Identity;
+import dev.headgate.internal.model.Source;
 import dev.headgate.internal.observe.Account;
 import dev.headgate.internal.observe.AccountFactory;
 import dev.headgate.internal.observe.Console;
@@ -21,11 +23,13 @@ import dev.headgate.internal.policy.CompiledPolicy;
 import dev.headgate.internal.queue.WaitQueues;
 import dev.headgate.internal.store.Store;
 import dev.headgate.internal.store.StoreStatus;
+import dev.headgate.internal.store.StoreStatus.Loss;
 import dev.headgate.internal.text.Spelling;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
@@ -139,6 +143,26 @@ final class EngineConsole extends Console {
     @Override
     public Map<String, Integer> attempting() {
         return gates.running();
+    }
+
+    @Override
+    public Policy.Stage stage(Policy policy) {
+        return Stages.of(policy, rules.current().resolverNames());
+    }
+
+    @Override
+    public List<Source> reads(Policy policy) {
+        Set<String> resolvers = rules.current().resolverNames();
+        return API.unwrap(policy)
+                .sources()
+                .map(source -> source.bind(resolvers))
+                .toList();
+    }
+
+    @Override
+    public boolean applies(Policy policy, Caller caller, boolean withBody) {
+        return API.unwrap(policy).conditions().isEmpty()
+                || rules.current().compiled(policy).applies(caller, withBody);
     }
 
     @Override

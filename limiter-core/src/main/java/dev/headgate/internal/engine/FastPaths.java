@@ -6,6 +6,7 @@ import dev.headgate.Permit;
 import dev.headgate.internal.api.CallPart;
 import dev.headgate.internal.model.Identity;
 import dev.headgate.internal.observe.Observers;
+import dev.headgate.internal.permit.DecidedPermit;
 import dev.headgate.internal.permit.PermitIssuer;
 import dev.headgate.internal.policy.CompiledLimit;
 import dev.headgate.internal.policy.CompiledPolicy;
@@ -54,7 +55,10 @@ final class FastPaths {
         }
         CompiledPolicy compiled = rules.compiled(part);
         FastPath path = of(rules, compiled);
-        return path == null ? null : take(path, compiled, compiled.keys().identify(part));
+        if (path == null) {
+            return null;
+        }
+        return compiled.applies(part) ? take(path, compiled, compiled.keys().require(part)) : DecidedPermit.UNLIMITED;
     }
 
     private Permit take(FastPath path, CompiledPolicy compiled, Identity who) {

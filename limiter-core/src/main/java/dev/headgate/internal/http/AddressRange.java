@@ -2,6 +2,7 @@ package dev.headgate.internal.http;
 
 import dev.headgate.internal.text.Quoted;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** One IP address, or a block of them in CIDR notation. An IPv6 block never holds an IPv4 address. */
 public final class AddressRange {
@@ -44,6 +45,24 @@ public final class AddressRange {
                     "the prefix length in " + Quoted.of(text) + " must be a number from " + least + " to " + most);
         }
         return new AddressRange(address, offset + length);
+    }
+
+    /** As {@link #parse}, but null if the text is no address or range. */
+    public static @Nullable AddressRange tryParse(String text) {
+        try {
+            return parse(text);
+        } catch (IllegalArgumentException other) {
+            return null;
+        }
+    }
+
+    IpAddress network() {
+        return network;
+    }
+
+    /** The length of the prefix among all 128 bits, also for IPv4. */
+    int bits() {
+        return bits;
     }
 
     /** Whether any of the ranges holds the address. */

@@ -20,12 +20,17 @@ public final class Exemptions {
      * @throws IllegalArgumentException if one is neither a route nor an address range
      */
     public static Exemptions parse(List<String> routesOrAddressRanges) {
+        return parse(routesOrAddressRanges, false);
+    }
+
+    /** As {@link #parse(List)}, with routes that may match paths in any letter case. */
+    public static Exemptions parse(List<String> routesOrAddressRanges, boolean ignoreCase) {
         List<Route> routes = new ArrayList<>();
         List<AddressRange> addresses = new ArrayList<>();
         for (String typed : routesOrAddressRanges) {
             String entry = typed.strip();
             if (entry.matches("(?s)([A-Za-z]+\\s|/).*")) {
-                routes.add(Route.parse(entry));
+                routes.add(Route.parse(entry, ignoreCase));
             } else if (entry.matches("(?s)([0-9\\[]|[0-9A-Fa-f]*:).*")) {
                 addresses.add(AddressRange.parse(entry));
             } else {

@@ -54,6 +54,12 @@ public record IpAddress(long high, long low) {
         return bits < 0 ? null : new IpAddress(0, MAPPED | bits);
     }
 
+    /** Reads a {@linkplain #client client's name}, which for IPv6 gives the first address of its prefix. */
+    public static @Nullable IpAddress parseClient(String name) {
+        int slash = name.indexOf('/');
+        return parse(slash < 0 ? name : name.substring(0, slash));
+    }
+
     private static String withoutZone(String text) {
         int percent = text.indexOf('%');
         return percent < 0 ? text : text.substring(0, percent);

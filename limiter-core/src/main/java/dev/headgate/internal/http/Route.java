@@ -25,8 +25,10 @@ public final class Route {
     private final List<RouteSegment> segments;
     private final List<String> variables;
     private final String text;
+    private final boolean ignoreCase;
 
-    private Route(@Nullable String method, String path) {
+    private Route(@Nullable String method, String path, boolean ignoreCase) {
+        this.ignoreCase = ignoreCase;
         this.method = method;
         this.segments = segmentsOf(path);
         this.variables = segments.stream()
@@ -45,6 +47,11 @@ public final class Route {
      * @throws IllegalArgumentException if it is malformed, or could never match
      */
     public static Route parse(String text) {
+        return parse(text, false);
+    }
+
+    /** As {@link #parse(String)}, for a route that may match paths in any letter case. */
+    public static Route parse(String text, boolean ignoreCase) {
         String[] words = text.strip().split("\\s+", -1);
         String path = words[words.length - 1];
         try {
@@ -52,7 +59,7 @@ public final class Route {
                 throw new IllegalArgumentException(
                         "write [METHOD] PATH, with a list for several routes and %20 for a space in a path");
             }
-            return new Route(words.length == 2 ? methodOf(words[0]) : null, path);
+            return new Route(words.length == 2 ? methodOf(words[0]) : null, path, ignoreCase);
         } catch (IllegalArgumentException e) {
             throw new IllegalArgumentException("bad route " + Quoted.of(text) + ": " + e.getMessage());
         }
@@ -113,7 +120,7 @@ public final class Route {
                 if (next == segments.size()) {
                     return values;
                 }
-            } else if (segment != null && segment.match(path.get(at), values)) {
+            } else if (segment != null && segment.match(path.get(at), ignoreCase, values)) {
                 next++;
                 at++;
             } else if (resumeNext >= 0) {

@@ -70,12 +70,14 @@ record RouteSegment(Kind kind, String prefix, @Nullable String variable, String 
     }
 
     /** Whether one segment of a path fits. If so, and this holds a variable, its value goes into {@code values}. */
-    boolean match(String segment, Map<String, String> values) {
+    boolean match(String segment, boolean ignoreCase, Map<String, String> values) {
         if (kind == Kind.LITERAL) {
-            return prefix.equals(segment);
+            return ignoreCase ? prefix.equalsIgnoreCase(segment) : prefix.equals(segment);
         }
         int end = segment.length() - suffix.length();
-        if (end < prefix.length() || !segment.startsWith(prefix) || !segment.endsWith(suffix)) {
+        if (end < prefix.length()
+                || !segment.regionMatches(ignoreCase, 0, prefix, 0, prefix.length())
+                || !segment.regionMatches(ignoreCase, end, suffix, 0, suffix.length())) {
             return false;
         }
         if (variable != null) {

@@ -64,24 +64,28 @@ public record KeyExpression(List<List<Source>> alternatives) {
         return alternatives.stream().flatMap(List::stream);
     }
 
+    /** As {@link Source#bind}, for each source. */
+    public KeyExpression bind(Set<String> resolvers) {
+        return new KeyExpression(alternatives.stream()
+                .map(joined ->
+                        joined.stream().map(source -> source.bind(resolvers)).toList())
+                .toList());
+    }
+
     /** Throws if a word is neither a built-in source nor one of these resolvers. */
     public void checkResolvers(Set<String> registered) {
-        for (Source source : sources().toList()) {
-            if (source.kind() == Source.Kind.RESOLVER && !registered.contains(source.name())) {
-                List<String> valid = new ArrayList<>(Source.BARE);
-                Source.NAMED.forEach(word -> valid.add(word + ":NAME"));
-                valid.addAll(registered);
-                throw new IllegalArgumentException(Spelling.quote(source.name())
-                        + " is neither a source nor a registered resolver" + Spelling.suggest(source.name(), valid));
-            }
-        }
+        sources().forEach(source -> source.checkResolver(registered));
     }
 
     /** Throws if a path variable is in none of the routes. */
     public void checkPathVariables(List<Route> routes) {
+        checkPathVariables(sources().toList(), routes);
+    }
+
+    public static void checkPathVariables(List<Source> sources, List<Route> routes) {
         Set<String> all =
                 routes.stream().flatMap(route -> route.variables().stream()).collect(Collectors.toSet());
-        for (Source source : sources().toList()) {
+        for (Source source : sources) {
             if (!routes.isEmpty() && lacks(all, source)) {
                 throw new IllegalArgumentException("no route of the policy has the variable {" + source.name() + "}"
                         + Spelling.suggest(source.name(), all));

@@ -3,6 +3,7 @@ package dev.headgate.internal.observe;
 import dev.headgate.Caller;
 import dev.headgate.Limiter;
 import dev.headgate.Policy;
+import dev.headgate.internal.model.Source;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -81,6 +82,15 @@ public abstract class Console {
 
     /** By policy, the attempts at a gate that are running. */
     public abstract Map<String, Integer> attempting();
+
+    /** Which of two filters applies the policy. */
+    public abstract Policy.Stage stage(Policy policy);
+
+    /** All that the policy reads, with a resolver in place of the built-in source of its name. */
+    public abstract List<Source> reads(Policy policy);
+
+    /** Whether the policy's conditions let it apply. Without the body, whether those that do not read it do. */
+    public abstract boolean applies(Policy policy, Caller caller, boolean withBody);
 
     /** All that can identify a caller under a policy, in the order in which it is tried. */
     public abstract List<String> sources(Policy policy);

@@ -2,6 +2,7 @@ package dev.headgate.internal.policy;
 
 import static dev.headgate.internal.api.Bridge.API;
 
+import dev.headgate.Caller;
 import dev.headgate.Plan;
 import dev.headgate.Policy;
 import dev.headgate.internal.api.CallPart;
@@ -20,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 public final class CompiledPolicy {
 
     private final Policy policy;
+    private final @Nullable ConditionCheck conditions;
     private final KeyExtractor keys;
     private final CostExtractor costs;
     private final PlanChooser plans;
@@ -32,8 +34,9 @@ public final class CompiledPolicy {
     CompiledPolicy(Policy policy, boolean held, Rules rules, SourceExtractor extractor) {
         this.policy = policy;
         this.missing = new MissingSources(policy.name());
-        this.keys = new KeyExtractor(
-                API.unwrap(policy).key(), extractor, rules.http().ipv6Prefix(), missing);
+        this.conditions =
+                API.unwrap(policy).conditions().isEmpty() ? null : new ConditionCheck(policy, extractor, missing);
+        this.keys = new KeyExtractor(policy, extractor, rules.http().ipv6Prefix(), missing);
         this.costs = new CostExtractor(API.unwrap(policy), extractor, missing);
         LimitCompiler compiler = new LimitCompiler(policy, held, keys.sources(), rules.zone());
         this.plans = new PlanChooser(policy, keys, extractor, compiler, missing);
@@ -94,9 +97,30 @@ public final class CompiledPolicy {
         fastPath = made;
     }
 
-    /** Adds what the call must be charged. */
+    /** Whether the policy's conditions let it apply to the call. */
+    public boolean applies(CallPart part) {
+        return conditions == null || !part.conditional() || applies(part.caller(), true);
+    }
+
+    /** Without the body, the answer is whether the policy may apply. A shadow policy fails no call. */
+    public boolean applies(Caller caller, boolean withBody) {
+        try {
+            return conditions == null || conditions.applies(caller, withBody);
+        } catch (RuntimeException e) {
+            if (policy.mode() == Policy.Mode.ENFORCE) {
+                throw e;
+            }
+            ShadowFaults.log(policy.name(), e);
+            return false;
+        }
+    }
+
+    /** Adds what the call must be charged, which is nothing if the policy does not apply. */
     void charge(CallPart part, List<Charge> charges) {
-        Identity who = keys.identify(part);
+        if (!applies(part)) {
+            return;
+        }
+        Identity who = keys.require(part);
         PlanChooser.Choice choice = plans.choose(part, who, false);
         if (choice.guessed() && policy.onPlanFailure() == Policy.OnPlanFailure.DENY) {
             new Charge(noPlan, who, Step.take(noPlan.meter(who), who.key(), 0)).addTo(charges);
@@ -143,7 +167,9 @@ public final class CompiledPolicy {
     /** The limits of a caller of whom nothing is known but the key and, perhaps, the plan. */
     public List<CompiledLimit> limits(Identity who, @Nullable Plan plan) {
         return limits(
-                who, new CallPart(policy.name(), policy, who.key(), CallPart.NOBODY, Quantities.NONE, Set.of(), plan));
+                who,
+                new CallPart(
+                        policy.name(), policy, who.key(), CallPart.NOBODY, Quantities.NONE, Set.of(), plan, false));
     }
 
     /** As {@link #counters}, for a caller whose limits are known. */

@@ -81,6 +81,10 @@ public final class CompiledRules {
                         compiled -> compiled.policy().name(), CompiledPolicy::missingSources, (one, other) -> one));
     }
 
+    public Set<String> resolverNames() {
+        return extractor.resolverNames();
+    }
+
     public Rules definition() {
         return definition;
     }

@@ -1,21 +1,28 @@
 package dev.headgate.internal.policy;
 
+import static dev.headgate.internal.api.Bridge.API;
 import static java.util.stream.Collectors.joining;
 
 import dev.headgate.Caller;
 import dev.headgate.JoinedKey;
+import dev.headgate.Policy;
 import dev.headgate.internal.api.CallPart;
+import dev.headgate.internal.http.AddressRange;
+import dev.headgate.internal.http.AddressTable;
 import dev.headgate.internal.http.IpAddress;
 import dev.headgate.internal.model.Identity;
 import dev.headgate.internal.model.KeyExpression;
 import dev.headgate.internal.model.Source;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Finds whom one policy counts. A caller who has none of the key's sources is counted by address, and one with no
- * address shares a counter with all the others, so leaving something out never escapes a limit.
+ * address shares a counter with all the others, so leaving something out never escapes a limit. Under {@code missing-key: deny} they are
+ * refused.
  */
 public final class KeyExtractor {
     private static final KeyExpression FALLBACK = KeyExpression.parse("ip | global");
@@ -26,26 +33,38 @@ public final class KeyExtractor {
     private final int ownAlternatives;
     private final MissingSources.Watch watch;
     private final boolean single;
+    private final @Nullable String refusal;
     private final SourceExtractor extractor;
     private final int ipv6Prefix;
     private final boolean globalFirst;
     private final boolean ipFirst;
+    private final boolean normalisesFirst;
 
-    KeyExtractor(KeyExpression key, SourceExtractor extractor, int ipv6Prefix, MissingSources missing) {
+    KeyExtractor(Policy policy, SourceExtractor extractor, int ipv6Prefix, MissingSources missing) {
+        KeyExpression key = API.unwrap(policy).key().bind(extractor.resolverNames());
+        this.refusal = policy.missingKey() == Policy.MissingKey.DENY
+                ? "The request lacks " + key.toString().replace(" | ", " or ").replace(" + ", " with ") + "."
+                : null;
         this.ownAlternatives = (int) key.alternatives().stream().distinct().count();
-        this.watch = missing.watch(key.toString(), "they were counted by address, or all together");
+        this.watch = missing.watch(
+                key.toString(),
+                refusal != null ? "they were all refused" : "they were counted by address, or all together");
         this.alternatives = Stream.concat(key.alternatives().stream(), FALLBACK.alternatives().stream())
                 .distinct()
                 .toList();
         this.sources = alternatives.stream()
                 .map(joined -> joined.stream().map(Source::toString).collect(joining("+")))
                 .toList();
-        this.open = sources.stream().map(Source.BARE::contains).toList();
+        this.open = alternatives.stream()
+                .map(joined -> joined.size() == 1 && joined.get(0).isOpen())
+                .toList();
         this.single = key.alternatives().size() == 1;
         this.extractor = extractor;
         this.ipv6Prefix = ipv6Prefix;
         this.globalFirst = sources.get(0).equals("global");
         this.ipFirst = sources.get(0).equals("ip");
+        this.normalisesFirst = alternatives.get(0).stream()
+                .anyMatch(source -> !source.normalisations().isEmpty());
     }
 
     /** The names of all that can identify a caller, in the order in which they are tried. */
@@ -67,6 +86,15 @@ public final class KeyExtractor {
         }
     }
 
+    /** As {@link #identify(CallPart)}, for a call that is to be charged, and may have to have a key of its own. */
+    public Identity require(CallPart part) {
+        Identity who = identify(part);
+        if (refusal != null && who.source() >= ownAlternatives) {
+            throw API.invalidRequest(400, refusal);
+        }
+        return who;
+    }
+
     /** Code may pass anything under a key that has alternatives, as the default has, so it is then taken for a secret. */
     public Identity identify(String key) {
         return Identity.of(0, asFirstSource(key), open.get(0) && single);
@@ -86,7 +114,9 @@ public final class KeyExtractor {
             return Identity.of(index, address.client(ipv6Prefix), true);
         }
         String value = joined(key, alternatives.get(index).size());
-        return index == 0 ? identify(value) : Identity.of(index, value, open.get(index));
+        return index == 0
+                ? identify(value)
+                : Identity.of(index, normalised(alternatives.get(index), value), open.get(index));
     }
 
     /** A key under {@code customers}, as the first source would have spelt it. */
@@ -106,7 +136,34 @@ public final class KeyExtractor {
             return "";
         }
         IpAddress address = ipFirst && key.indexOf(':') >= 0 ? IpAddress.parse(key) : null;
-        return address == null ? key : address.client(ipv6Prefix);
+        if (address != null) {
+            return address.client(ipv6Prefix);
+        }
+        return normalisesFirst ? normalised(alternatives.get(0), key) : key;
+    }
+
+    private static String normalised(List<Source> joined, String key) {
+        if (joined.size() == 1) {
+            return joined.get(0).normalise(key);
+        }
+        String[] values = JoinedKey.parts(key).toArray(String[]::new);
+        if (values.length != joined.size()) {
+            return key;
+        }
+        Arrays.setAll(values, i -> joined.get(i).normalise(values[i]));
+        return JoinedKey.of(values);
+    }
+
+    /** The customers that are ranges of addresses, of which only a key that starts with {@code ip} has any. */
+    <T> AddressTable<T> ranges(Map<String, T> customers) {
+        AddressTable<T> table = new AddressTable<>(ipv6Prefix);
+        customers.forEach((key, value) -> {
+            AddressRange range = ipFirst && key.contains("/") ? AddressRange.tryParse(key) : null;
+            if (range != null) {
+                table.put(range, value);
+            }
+        });
+        return table;
     }
 
     private @Nullable String read(List<Source> joined, Caller caller) {

@@ -10,6 +10,7 @@ import dev.headgate.Plan;
 import dev.headgate.Policy;
 import dev.headgate.internal.api.CallPart;
 import dev.headgate.internal.api.PlanTable;
+import dev.headgate.internal.http.AddressTable;
 import dev.headgate.internal.model.Identity;
 import dev.headgate.internal.policy.LimitCompiler.Guess;
 import dev.headgate.internal.text.Spelling;
@@ -50,6 +51,7 @@ final class PlanChooser {
 
     private final IdentityHashMap<Plan, Choice> listed = new IdentityHashMap<>();
     private final Map<String, Plan> customers = new HashMap<>();
+    private final AddressTable<Plan> ranges;
     private final AtomicBoolean warned = new AtomicBoolean();
     private final Cache<Custom, Choice> custom = Caffeine.newBuilder()
             .maximumSize(MAX_CUSTOM_PLANS)
@@ -80,6 +82,7 @@ final class PlanChooser {
 
         policy.plans().values().forEach(plan -> listed.put(plan, compile(new Custom(plan, Guess.NONE))));
         plans.customers().forEach((key, plan) -> customers.put(keys.asCustomer(key), plan));
+        this.ranges = keys.ranges(plans.customers());
         // Code may pass "acme + ann" itself as its key.
         plans.customers().forEach((key, plan) -> customers.put(keys.asFirstSource(key), plan));
     }
@@ -93,7 +96,7 @@ final class PlanChooser {
         PlanCache.Found found =
                 part.plan() != null ? new PlanCache.Found(part.plan(), false) : read(part.caller(), who);
         Plan given = found.plan();
-        Plan customer = who.source() == 0 && !customers.isEmpty() ? customers.get(who.value()) : null;
+        Plan customer = who.source() == 0 && !customers.isEmpty() ? customer(who.value()) : null;
         int day = readBillingDay(part.caller());
         // The file's own word on a customer's plan is no guess.
         boolean guessed =
@@ -109,6 +112,11 @@ final class PlanChooser {
         Guess guess = guessed ? Guess.PLAN : dayUnknown ? Guess.BILLING_DAY : Guess.NONE;
         Choice ready = guess != Guess.NONE ? null : whole.equals(Plan.standard()) ? standard : listed.get(whole);
         return ready != null ? ready : custom.get(new Custom(whole, guess), this::compile);
+    }
+
+    private @Nullable Plan customer(String key) {
+        Plan own = customers.get(key);
+        return own != null ? own : ranges.find(key);
     }
 
     /** The limits of a caller with no plan. */

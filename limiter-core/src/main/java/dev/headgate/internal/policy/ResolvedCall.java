@@ -1,15 +1,11 @@
 package dev.headgate.internal.policy;
 
-import dev.headgate.InvalidCostException;
 import dev.headgate.Policy;
 import dev.headgate.internal.api.CallPart;
-import dev.headgate.internal.concurrent.LogThrottle;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * A call, with its callers, plans and costs read, so that it no longer needs its request or its thread.
@@ -18,8 +14,6 @@ import org.slf4j.LoggerFactory;
  * @param shadows the charges of each shadow policy, which stand or fall apart from all others
  */
 public record ResolvedCall(CompiledRules rules, List<Charge> charges, List<List<Charge>> shadows) {
-    private static final Logger LOG = LoggerFactory.getLogger(ResolvedCall.class);
-    private static final LogThrottle SHADOW_FAULTS = new LogThrottle();
 
     public static ResolvedCall of(CompiledRules rules, List<CallPart> parts) {
         List<Charge> charges = new ArrayList<>(2);
@@ -60,12 +54,7 @@ public record ResolvedCall(CompiledRules rules, List<Charge> charges, List<List<
         try {
             compiled.charge(part, charges);
         } catch (RuntimeException e) {
-            if (SHADOW_FAULTS.isDue()) {
-                String cause = e instanceof InvalidCostException
-                        ? e.getMessage()
-                        : e.getClass().getName();
-                LOG.warn("The shadow policy {} would have failed a call: {}", part.name(), cause);
-            }
+            ShadowFaults.log(part.name(), e);
             return shadows;
         }
         if (charges.isEmpty() || shadows.stream().anyMatch(other -> other.get(0).sharesCounterWith(charges.get(0)))) {

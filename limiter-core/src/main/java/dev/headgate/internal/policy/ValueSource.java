@@ -13,7 +13,7 @@ final class ValueSource {
     private final List<MissingSources.Watch> watches;
 
     ValueSource(KeyExpression expression, SourceExtractor extractor, MissingSources missing, String effect) {
-        this.expression = expression;
+        this.expression = expression.bind(extractor.resolverNames());
         this.extractor = extractor;
         this.watches = expression
                 .sources()

@@ -80,12 +80,12 @@ final class FailureCountCheck {
         watched.retainAll(counting.stream().map(Policy::name).toList());
         for (Policy policy : counting) {
             if (needsPrincipal(policy)) {
-                warn(policy, "its key is the principal, which a failed login lacks", moveForward(policy));
-            } else if (authenticationFilter != null && !isAppliedEarlier(policy)) {
+                warn(policy, "its key is the principal, which a failed login lacks", moveForward(policy, rules));
+            } else if (authenticationFilter != null && !isAppliedEarlier(policy, rules)) {
                 warn(
                         policy,
                         "it does not see what the filter " + authenticationFilter + " rejects",
-                        moveForward(policy));
+                        moveForward(policy, rules));
             } else {
                 watched.add(policy.name());
             }
@@ -104,7 +104,7 @@ final class FailureCountCheck {
             if (!watched.contains(policy.name()) || !isSignedIn(request::getUserPrincipal)) {
                 continue;
             }
-            RequestCaller caller = new RequestCaller(request, rules.clients());
+            RequestCaller caller = rules.callerOf(request);
             if (rules.exempts(method, readings, caller) || rules.exempts(policy, method, readings, caller)) {
                 continue;
             }
@@ -113,11 +113,11 @@ final class FailureCountCheck {
                         policy,
                         "a request came signed in by the container, whose own 401s reach no filter",
                         "use the container's lockout, or authenticate in a filter behind the rate limit filter");
-            } else if (!isAppliedEarlier(policy)) {
+            } else if (!isAppliedEarlier(policy, rules)) {
                 warn(
                         policy,
                         "a request came signed in by an earlier filter, whose 401s it does not see",
-                        moveForward(policy));
+                        moveForward(policy, rules));
             }
         }
     }
@@ -131,12 +131,15 @@ final class FailureCountCheck {
         }
     }
 
-    private boolean isAppliedEarlier(Policy policy) {
-        return hasEarlierStage && HttpRules.isByAddress(policy);
+    private boolean isAppliedEarlier(Policy policy, HttpRules rules) {
+        return hasEarlierStage && rules.comesFirst(policy);
     }
 
-    private String moveForward(Policy policy) {
-        return (HttpRules.isByAddress(policy) ? "" : "key it by ip with no principal, attribute or resolver, and ")
+    private String moveForward(Policy policy, HttpRules rules) {
+        String change = rules.console().reads(policy).stream().anyMatch(Source::followsAuthentication)
+                ? "key it by ip, basic-user or a field of the body, with no principal, role, claim, attribute or resolver, and "
+                : "give it \"stage: before-authentication\", and ";
+        return (rules.comesFirst(policy) ? "" : change)
                 + (hasEarlierStage
                         ? "the filter before authentication will apply it"
                         : "put a second filter in front of authentication, with before-authentication set to true");

@@ -6,25 +6,26 @@ import dev.headgate.Policy;
 import dev.headgate.internal.http.Exemptions;
 import dev.headgate.internal.http.IpAddress;
 import dev.headgate.internal.http.Route;
+import dev.headgate.internal.observe.Console;
 import dev.headgate.servlet.RefusalWriter;
 import dev.headgate.servlet.internal.request.ClientAddress;
 import dev.headgate.servlet.internal.request.RequestCaller;
 import dev.headgate.servlet.internal.response.FilterResponses;
 import dev.headgate.servlet.internal.response.ProblemBody;
 import dev.headgate.servlet.internal.response.RateLimitHeaders;
+import jakarta.servlet.http.HttpServletRequest;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** One version of a limiter's rules, parsed and indexed for requests. Immutable: a reload makes another. */
 final class HttpRules {
-    private static final Pattern KEYED_BY_ADDRESS = Pattern.compile("([^|]* )?ip( .*)?");
-    private static final Pattern FROM_THE_WIRE = Pattern.compile("ip|global|(header|query|path):.*");
 
     private final Limiter limiter;
+    private final Console console;
+    private final boolean anyReplaces;
     private final @Nullable RefusalWriter writer;
     private final boolean beforeAuthentication;
     private final List<Policy> policies;
@@ -51,33 +52,57 @@ final class HttpRules {
         this.writer = writer;
         this.policies = limiter.policies();
         this.settings = limiter.http();
+        this.console = Console.of(limiter);
+        this.anyReplaces =
+                policies.stream().anyMatch(policy -> !policy.replaces().isEmpty());
+        boolean ignoreCase = settings.pathCase() == HttpSettings.PathCase.IGNORE;
         for (Policy policy : policies) {
-            if (!beforeAuthentication || isByAddress(policy)) {
+            if (!beforeAuthentication || comesFirst(policy)) {
                 for (String route : policy.match()) {
-                    routes.add(Route.parse(route));
+                    routes.add(Route.parse(route, ignoreCase));
                     policyOfRoute.add(policy);
                 }
             }
             if (!policy.exempt().isEmpty()) {
-                exemptByPolicy.put(policy.name(), Exemptions.parse(policy.exempt()));
+                exemptByPolicy.put(policy.name(), Exemptions.parse(policy.exempt(), ignoreCase));
             }
         }
-        this.index = new RouteIndex(routes);
-        this.exempt = Exemptions.parse(settings.exempt());
+        this.index = new RouteIndex(routes, ignoreCase);
+        this.exempt = Exemptions.parse(settings.exempt(), ignoreCase);
         this.clients = new ClientAddress(settings);
         this.headers = new RateLimitHeaders(settings);
         this.responses = new FilterResponses(new ProblemBody(settings), writer);
     }
 
-    /**
-     * Whether a policy can be charged before anyone has checked who is calling: a stranger can spend only their own
-     * address's quota, nothing that it reads comes from a later filter, and it has no estimate to settle.
-     */
-    static boolean isByAddress(Policy policy) {
-        return KEYED_BY_ADDRESS.matcher(policy.key()).matches()
-                && policy.sources().stream().allMatch(FROM_THE_WIRE.asMatchPredicate())
-                && policy.limits().values().stream()
-                        .allMatch(limit -> limit.unit().equals("requests"));
+    /** Whether a filter before authentication applies the policy. */
+    boolean comesFirst(Policy policy) {
+        return console.stage(policy) == Policy.Stage.BEFORE_AUTHENTICATION;
+    }
+
+    /** With two filters, the first would charge a policy before the second had found that another replaces it. */
+    void checkNoneIsReplacedTooLate(List<Policy> all) {
+        for (Policy late : all) {
+            for (Policy early : late.replaces().isEmpty() || comesFirst(late) ? List.<Policy>of() : all) {
+                if (late.replaces().contains(early.name()) && !early.match().isEmpty() && comesFirst(early)) {
+                    throw new IllegalArgumentException(
+                            "the policy \"" + late.name() + "\" comes after authentication, so"
+                                    + " it cannot replace \"" + early.name() + "\", whose stage is before it; give \""
+                                    + early.name() + "\" \"stage: after-authentication\"");
+                }
+            }
+        }
+    }
+
+    boolean anyReplaces() {
+        return anyReplaces;
+    }
+
+    Console console() {
+        return console;
+    }
+
+    RequestCaller callerOf(HttpServletRequest request) {
+        return new RequestCaller(request, clients, settings);
     }
 
     boolean isBeforeAuthentication() {

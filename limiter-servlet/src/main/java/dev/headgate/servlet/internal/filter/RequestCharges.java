@@ -6,6 +6,7 @@ import dev.headgate.Policy;
 import dev.headgate.internal.annotation.AnnotatedLimits;
 import dev.headgate.internal.annotation.CallScope;
 import dev.headgate.internal.annotation.RequiredCall;
+import dev.headgate.internal.model.Source;
 import dev.headgate.servlet.internal.request.PathReadings;
 import dev.headgate.servlet.internal.request.RequestCaller;
 import jakarta.servlet.DispatcherType;
@@ -33,6 +34,7 @@ final class RequestCharges {
     private final @Nullable RequestCharges outer;
     private final List<String> metPolicies = new ArrayList<>(2);
     private final List<ServletAnnotations.Handler> metHandlers;
+    private volatile Set<String> replaced = Set.of();
     private boolean dispatched;
     private boolean exempt;
 
@@ -46,7 +48,7 @@ final class RequestCharges {
             Consumer<Permit> wovenPermits,
             @Nullable RequestCharges outer) {
         this.limiter = rules.limiter();
-        this.caller = new RequestCaller(request, rules.clients());
+        this.caller = rules.callerOf(request);
         this.scope = new CallScope(limiter, caller, wovenPermits);
         this.outer = outer;
         this.metHandlers = outer == null ? new ArrayList<>() : outer.metHandlers;
@@ -83,7 +85,7 @@ final class RequestCharges {
             return null;
         }
         if (first) {
-            scope.exempt(policy -> rules.exempts(policy, method, readings, caller));
+            scope.exempt(policy -> replaced.contains(policy.name()) || rules.exempts(policy, method, readings, caller));
         }
         Dispatch dispatch =
                 new Dispatch(rules, method, readings, isPreflight(request, method), List.copyOf(metPolicies));
@@ -94,25 +96,77 @@ final class RequestCharges {
     }
 
     private @Nullable RequiredCall dueToRoutes(Dispatch dispatch) {
+        List<HttpRules.Match> matches = meet(dispatch);
+        if (dispatch.rules().anyReplaces()) {
+            applyReplaces(dispatch, matches);
+        }
         RequiredCall call = null;
         // Most readings of a path agree, and a call has room for only so many parts.
         Set<List<Object>> charged = dispatch.readings().size() == 1 ? null : new HashSet<>();
-        for (HttpRules.Match match :
-                dispatch.rules().matches(dispatch.method(), dispatch.readings(), dispatch.preflight())) {
+        for (HttpRules.Match match : matches) {
             Policy policy = match.policy();
-            if (dispatch.metEarlier().contains(policy.name())) {
-                continue;
-            }
-            if (!metPolicies.contains(policy.name())) {
-                metPolicies.add(policy.name());
-                scope.paid(policy.name());
-            }
-            if (!dispatch.rules().exempts(policy, dispatch.method(), List.of(match.path()), caller)
-                    && (charged == null || charged.add(List.of(policy, match.variables())))) {
-                call = RequiredCall.join(call, RequiredCall.to(policy, caller.seeing(match.variables())));
+            RequestCaller seen = seenBy(match, dispatch);
+            if (!replaced.contains(policy.name())
+                    && (!policy.replaces().isEmpty() || applies(policy, seen, dispatch))
+                    && (charged == null
+                            || charged.add(List.of(policy, match.variables(), pathIfRead(policy, seen, dispatch))))) {
+                call = RequiredCall.join(call, RequiredCall.to(policy, seen));
             }
         }
         return call;
+    }
+
+    /** The matches of the policies that this dispatch is the first to meet, less those that exempt the request. */
+    private List<HttpRules.Match> meet(Dispatch dispatch) {
+        List<HttpRules.Match> matches =
+                dispatch.rules().matches(dispatch.method(), dispatch.readings(), dispatch.preflight());
+        matches.removeIf(match -> dispatch.metEarlier().contains(match.policy().name()));
+        for (HttpRules.Match match : matches) {
+            String policy = match.policy().name();
+            if (!metPolicies.contains(policy)) {
+                metPolicies.add(policy);
+                scope.paid(policy);
+            }
+        }
+        matches.removeIf(
+                match -> dispatch.rules().exempts(match.policy(), dispatch.method(), List.of(match.path()), caller));
+        return matches;
+    }
+
+    /**
+     * Asks the conditions of the policies that replace others, and leaves their matches only where those hold. One that
+     * applies under some readings alone replaces nothing, or an odd spelling of a path would buy its looser limit.
+     */
+    private void applyReplaces(Dispatch dispatch, List<HttpRules.Match> matches) {
+        matches.removeIf(match ->
+                !match.policy().replaces().isEmpty() && !applies(match.policy(), seenBy(match, dispatch), dispatch));
+        for (HttpRules.Match match : matches) {
+            Policy policy = match.policy();
+            if (!policy.replaces().isEmpty()
+                    && policy.mode() == Policy.Mode.ENFORCE
+                    && matches.stream()
+                                    .filter(other -> other.policy().equals(policy))
+                                    .count()
+                            == dispatch.readings().size()) {
+                Set<String> more = new HashSet<>(replaced);
+                more.addAll(policy.replaces());
+                replaced = more;
+            }
+        }
+    }
+
+    private RequestCaller seenBy(HttpRules.Match match, Dispatch dispatch) {
+        return caller.seeing(match.variables(), dispatch.readings().size() == 1 ? null : match.path());
+    }
+
+    private static boolean applies(Policy policy, RequestCaller seen, Dispatch dispatch) {
+        return dispatch.rules().console().applies(policy, seen, true);
+    }
+
+    private static String pathIfRead(Policy policy, RequestCaller seen, Dispatch dispatch) {
+        boolean read = dispatch.rules().console().reads(policy).stream()
+                .anyMatch(source -> source.kind() == Source.Kind.REQUEST_PATH);
+        return read ? seen.httpPath() : "";
     }
 
     private @Nullable RequiredCall dueToServlet(Dispatch dispatch, ServletAnnotations.Handler handler) {
@@ -126,6 +180,7 @@ final class RequestCharges {
             call = RequiredCall.join(call, limits.call(limiter, caller, policy -> {
                 metPolicies.add(policy.name());
                 return dispatch.metEarlier().contains(policy.name())
+                        || replaced.contains(policy.name())
                         || dispatch.rules().exempts(policy, dispatch.method(), dispatch.readings(), caller);
             }));
         }

@@ -2,9 +2,11 @@ package dev.headgate.servlet.internal.filter;
 
 import dev.headgate.Limiter;
 import dev.headgate.Permit;
+import dev.headgate.Policy;
 import dev.headgate.RateLimitExceededException;
 import dev.headgate.internal.annotation.CallScope;
 import dev.headgate.internal.annotation.RequiredCall;
+import dev.headgate.internal.observe.Console;
 import dev.headgate.servlet.RateLimitFilter;
 import dev.headgate.servlet.RefusalWriter;
 import dev.headgate.servlet.internal.response.FilterResponses;
@@ -15,8 +17,10 @@ import jakarta.servlet.ServletRequest;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -31,6 +35,9 @@ public final class RequestLimiter {
     private final WaitStrategy waiting;
     private volatile HttpRules latest;
 
+    /** A field, since the limiter holds it only weakly. */
+    private final Consumer<List<Policy>> stageCheck;
+
     /** With the defaults, for a filter that has not read its init parameters. */
     public RequestLimiter(Limiter limiter, @Nullable RefusalWriter writer) {
         this(
@@ -40,6 +47,7 @@ public final class RequestLimiter {
 
     private RequestLimiter(HttpRules rules, WaitStrategy waiting) {
         this.latest = rules;
+        this.stageCheck = rules::checkNoneIsReplacedTooLate;
         this.waiting = waiting;
     }
 
@@ -54,7 +62,10 @@ public final class RequestLimiter {
             RequestLimiter requests =
                     new RequestLimiter(new HttpRules(limiter, writer, parameters.beforeAuthentication()), waiting);
             requests.annotations.check(config.getServletContext(), limiter);
-            if (!parameters.beforeAuthentication()) {
+            if (parameters.beforeAuthentication()) {
+                requests.stageCheck.accept(limiter.policies());
+                Console.of(limiter).checkReloads(requests.stageCheck);
+            } else {
                 requests.failureCounts = new FailureCountCheck(config);
                 requests.failureCounts.check(requests.latest);
             }

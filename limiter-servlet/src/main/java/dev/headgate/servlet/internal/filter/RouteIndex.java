@@ -1,6 +1,7 @@
 package dev.headgate.servlet.internal.filter;
 
 import dev.headgate.internal.http.Route;
+import dev.headgate.internal.text.LetterCase;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -16,12 +17,14 @@ import org.jspecify.annotations.Nullable;
  */
 final class RouteIndex {
     private final Node root = new Node(false);
+    private final boolean ignoreCase;
 
-    RouteIndex(List<Route> routes) {
+    RouteIndex(List<Route> routes, boolean ignoreCase) {
+        this.ignoreCase = ignoreCase;
         for (int i = 0; i < routes.size(); i++) {
             Node node = root;
             for (String segment : routes.get(i).outline()) {
-                node = node.child(segment);
+                node = node.child(ignoreCase ? LetterCase.fold(segment) : segment);
             }
             node.routes.add(i);
         }
@@ -33,9 +36,10 @@ final class RouteIndex {
         List<Node> next = new ArrayList<>(4);
         reach(root, reached);
         for (int at = 0; at < path.size() && !reached.isEmpty(); at++) {
+            String segment = ignoreCase ? LetterCase.fold(path.get(at)) : path.get(at);
             for (Node node : reached) {
                 reach(node.repeats ? node : null, next);
-                reach(node.literals.isEmpty() ? null : node.literals.get(path.get(at)), next);
+                reach(node.literals.isEmpty() ? null : node.literals.get(segment), next);
                 reach(node.anySegment, next);
             }
             List<Node> spent = reached;

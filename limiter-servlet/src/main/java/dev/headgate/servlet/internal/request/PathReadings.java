@@ -46,6 +46,15 @@ public final class PathReadings {
         return readings.stream().map(PathReadings::withoutEmpty).distinct().toList();
     }
 
+    /** The reading with every step taken, which is the same for all spellings of a path. */
+    static List<String> normal(HttpServletRequest request) {
+        List<String> reading = of(request).get(0);
+        for (UnaryOperator<List<String>> step : OPTIONAL_STEPS) {
+            reading = step.apply(reading);
+        }
+        return reading;
+    }
+
     private static boolean isPlain(String path) {
         char previous = 0;
         for (int i = 0; i < path.length(); i++) {
@@ -84,7 +93,8 @@ public final class PathReadings {
         return segments;
     }
 
-    private static String decode(String segment) {
+    /** Undoes percent escapes, unless one is malformed. */
+    static String decode(String segment) {
         try {
             return URLDecoder.decode(segment.replace("+", "%2B"), StandardCharsets.UTF_8);
         } catch (IllegalArgumentException malformed) {

@@ -1,16 +1,22 @@
 package dev.headgate.servlet.internal.request;
 
 import dev.headgate.Caller;
+import dev.headgate.HttpSettings;
+import dev.headgate.internal.api.AddressedCaller;
 import dev.headgate.internal.http.IpAddress;
+import dev.headgate.internal.text.LetterCase;
 import jakarta.servlet.AsyncContext;
 import jakarta.servlet.RequestDispatcher;
+import jakarta.servlet.http.Cookie;
 import jakarta.servlet.http.HttpServletRequest;
 import java.net.URLDecoder;
 import java.nio.charset.StandardCharsets;
 import java.security.Principal;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,18 +25,21 @@ import org.jspecify.annotations.Nullable;
  * <p>Of a repeated header or query parameter this takes the first, as {@code getHeader} and {@code getParameter} do, so
  * that a client cannot change its counter without changing what the application sees.
  */
-public final class RequestCaller implements Caller {
+public final class RequestCaller implements AddressedCaller {
     private static final List<String> ORIGINAL_QUERIES =
             List.of(RequestDispatcher.FORWARD_QUERY_STRING, AsyncContext.ASYNC_QUERY_STRING);
 
     private final ClientAddress clients;
+    private final HttpSettings settings;
     private HttpServletRequest request;
     private Map<String, String> pathVariables = Map.of();
+    private @Nullable List<String> reading;
     private @Nullable IpAddress address;
     private @Nullable String ip;
 
-    public RequestCaller(HttpServletRequest request, ClientAddress clients) {
+    public RequestCaller(HttpServletRequest request, ClientAddress clients, HttpSettings settings) {
         this.request = request;
+        this.settings = settings;
         this.clients = clients;
     }
 
@@ -42,12 +51,14 @@ public final class RequestCaller implements Caller {
     /**
      * The same request, as seen by a policy whose route gave these variables. This caller, which annotations read,
      * keeps the first value that any route gave for each.
-     */
-    public RequestCaller seeing(Map<String, String> variables) {
-        if (variables.isEmpty() && pathVariables.isEmpty()) {
+     *
+     * @param reading the one that the route fitted, if the path has several */
+    public RequestCaller seeing(Map<String, String> variables, @Nullable List<String> reading) {
+        if (reading == null && variables.isEmpty() && pathVariables.isEmpty()) {
             return this;
         }
-        RequestCaller caller = new RequestCaller(request, clients);
+        RequestCaller caller = new RequestCaller(request, clients, settings);
+        caller.reading = reading;
         caller.pathVariables = variables;
         caller.address = address;
         Map<String, String> all = new HashMap<>(variables);
@@ -56,6 +67,7 @@ public final class RequestCaller implements Caller {
         return caller;
     }
 
+    @Override
     public @Nullable IpAddress address() {
         if (address == null) {
             address = clients.of(request);
@@ -74,8 +86,61 @@ public final class RequestCaller implements Caller {
 
     @Override
     public @Nullable String principal() {
-        Principal principal = request.getUserPrincipal();
+        Principal principal = user();
         return principal == null ? null : principal.getName();
+    }
+
+    /** Jetty reads credentials when it is asked, and throws if they are malformed, which signs nobody in. */
+    private @Nullable Principal user() {
+        try {
+            return request.getUserPrincipal();
+        } catch (IllegalArgumentException malformed) {
+            return null;
+        }
+    }
+
+    @Override
+    public boolean holdsRole(String name) {
+        return user() != null && request.isUserInRole(name);
+    }
+
+    @Override
+    public @Nullable String basicUserName() {
+        String value = request.getHeader("Authorization");
+        return value == null ? null : Credentials.basicUser(value);
+    }
+
+    @Override
+    public String httpMethod() {
+        return request.getMethod().toUpperCase(Locale.ROOT);
+    }
+
+    @Override
+    public String httpPath() {
+        String path = "/" + String.join("/", reading != null ? reading : PathReadings.normal(request));
+        return settings.pathCase() == HttpSettings.PathCase.IGNORE ? LetterCase.fold(path) : path;
+    }
+
+    /** A last dot names the same host. */
+    @Override
+    public @Nullable String httpHost() {
+        String host = request.getServerName();
+        return host == null
+                ? null
+                : (host.endsWith(".") ? host.substring(0, host.length() - 1) : host).toLowerCase(Locale.ROOT);
+    }
+
+    /** Some containers take a value's quotes off and some frameworks decode it, so it is read with both done. */
+    @Override
+    public @Nullable String cookieValue(String name) {
+        for (Cookie cookie : Objects.requireNonNullElse(request.getCookies(), new Cookie[0])) {
+            String value = cookie.getValue();
+            if (cookie.getName().equals(name) && value != null) {
+                boolean quoted = value.length() > 1 && value.startsWith("\"") && value.endsWith("\"");
+                return PathReadings.decode(quoted ? value.substring(1, value.length() - 1) : value);
+            }
+        }
+        return null;
     }
 
     @Override

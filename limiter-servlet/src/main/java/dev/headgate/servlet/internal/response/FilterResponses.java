@@ -1,6 +1,6 @@
 package dev.headgate.servlet.internal.response;
 
-import dev.headgate.InvalidCostException;
+import dev.headgate.InvalidRequestException;
 import dev.headgate.Permit;
 import dev.headgate.RateLimitExceededException;
 import dev.headgate.Usage;
@@ -15,7 +15,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** The responses that the filter sends in place of the application's: 429, 503 and 400. */
+/** The responses that the filter sends in place of the application's: 429, 503, and those to a request that is not valid. */
 public final class FilterResponses {
     private static final int TOO_MANY_REQUESTS = 429;
     private static final int MAX_CAUSES = 32;
@@ -108,9 +108,9 @@ public final class FilterResponses {
                 writeRefusal(request, response, limited, refusal.permit());
                 return true;
             }
-            if (cause instanceof InvalidCostException invalid) {
-                begin(response, limited, HttpServletResponse.SC_BAD_REQUEST);
-                problems.writeBadRequest(response, String.valueOf(invalid.getMessage()));
+            if (cause instanceof InvalidRequestException invalid) {
+                begin(response, limited, invalid.status());
+                problems.writeInvalid(response, String.valueOf(invalid.getMessage()));
                 return true;
             }
         }

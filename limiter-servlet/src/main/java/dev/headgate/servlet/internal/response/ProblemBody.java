@@ -63,8 +63,13 @@ public final class ProblemBody implements RefusalWriter {
         send(response, QUOTA_EXCEEDED, "Too Many Requests", detail(tightest, wait), members);
     }
 
-    void writeBadRequest(HttpServletResponse response, String detail) throws IOException {
-        send(response, "about:blank", "Bad Request", detail, docsLink);
+    void writeInvalid(HttpServletResponse response, String detail) throws IOException {
+        String title = switch (response.getStatus()) {
+            case HttpServletResponse.SC_REQUEST_ENTITY_TOO_LARGE -> "Content Too Large";
+            case HttpServletResponse.SC_UNSUPPORTED_MEDIA_TYPE -> "Unsupported Media Type";
+            default -> "Bad Request";
+        };
+        send(response, "about:blank", title, detail, docsLink);
     }
 
     private static String detail(Usage usage, Optional<Long> waitSeconds) {

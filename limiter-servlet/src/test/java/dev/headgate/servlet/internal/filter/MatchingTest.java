@@ -119,7 +119,7 @@ class MatchingTest {
         List<Route> routes = IntStream.range(0, 200)
                 .mapToObj(i -> Route.parse("/" + String.join("/", pick(random, patterns))))
                 .toList();
-        RouteIndex index = new RouteIndex(routes);
+        RouteIndex index = new RouteIndex(routes, false);
 
         for (int round = 0; round < 500; round++) {
             List<String> path = pick(random, List.of("a", "b", "c", "ab"));
@@ -136,9 +136,11 @@ class MatchingTest {
 
     @Test
     void theIndexLooksAtNoOtherRoute() {
-        RouteIndex index = new RouteIndex(IntStream.range(0, 10_000)
-                .mapToObj(i -> Route.parse("/api/{tenant}/r" + i + "/**"))
-                .toList());
+        RouteIndex index = new RouteIndex(
+                IntStream.range(0, 10_000)
+                        .mapToObj(i -> Route.parse("/api/{tenant}/r" + i + "/**"))
+                        .toList(),
+                false);
 
         assertThat(index.candidates(List.of("api", "acme", "r4711", "x"))).containsExactly(4711);
     }

@@ -17,7 +17,10 @@ class ClientAddressTest {
     private void echo(String http) throws Exception {
         Limiter limiter = site.limiter("http: { " + http + " }\npolicies: { unused: { limit: 1/h } }");
         ClientAddress clients = new ClientAddress(limiter.http());
-        site.on("/*", (request, response) -> response.getWriter().print(new RequestCaller(request, clients).ip()))
+        site.on(
+                        "/*",
+                        (request, response) ->
+                                response.getWriter().print(new RequestCaller(request, clients, limiter.http()).ip()))
                 .start();
     }
 
