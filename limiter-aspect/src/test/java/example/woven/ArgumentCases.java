@@ -7,8 +7,10 @@ import dev.headgate.Policy;
 import dev.headgate.RateLimited;
 import java.math.BigDecimal;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class ArgumentCases extends Cases {
@@ -81,5 +83,71 @@ class ArgumentCases extends Cases {
     void aPolicyReadsItsKeyAndCostFromArguments() {
         assertThat(List.of(granted(() -> upload("a", 30)), granted(() -> upload("b", 50))))
                 .containsExactly(3, 2);
+    }
+
+    public static class Customer {
+        public final Map<String, List<String>> tags = Map.of("region", List.of("eu"));
+        private final long id;
+
+        Customer(long id) {
+            this.id = id;
+        }
+
+        public long getId() {
+            return id;
+        }
+    }
+
+    enum Kind {
+        SINGLE,
+        BULK
+    }
+
+    record Order(Optional<Customer> customer, Kind kind) {
+        Order(long customer, Kind kind) {
+            this(Optional.of(new Customer(customer)), kind);
+        }
+    }
+
+    @RateLimited(limit = 2, window = "1h", key = "arg:order.customer.id + arg:0.customer.tags.region.0")
+    void place(Order order) {}
+
+    @Test
+    void aKeyCanBeAPropertyOfAnArgument() {
+        assertThat(Stream.of(
+                                new Order(1, Kind.BULK),
+                                new Order(1, Kind.SINGLE),
+                                new Order(2, Kind.BULK),
+                                new Order(Optional.empty(), Kind.BULK),
+                                null)
+                        .map(order -> granted(() -> place(order))))
+                .as("the last two have no key, and share a counter")
+                .containsExactly(2, 0, 2, 2, 0);
+    }
+
+    @RateLimited(limit = 1, window = "1h", when = "arg:order.kind = bulk", unless = "arg:urgent = true")
+    void ship(Order order, boolean urgent) {}
+
+    @Test
+    void conditionsReadArguments() {
+        assertThat(granted(() -> ship(new Order(1, Kind.BULK), false))).isEqualTo(1);
+        assertThat(granted(() -> ship(new Order(1, Kind.BULK), true))).isEqualTo(20);
+        assertThat(granted(() -> ship(new Order(1, Kind.SINGLE), false))).isEqualTo(20);
+    }
+
+    @RateLimited(limit = 1, window = "1h", when = "arg:order.knid = bulk")
+    void misspelt(Order order) {}
+
+    @RateLimited(policy = "upload", unless = "role:admin")
+    void beside(String user, int size) {}
+
+    @Test
+    void aConditionThatCannotWorkIsAnError() {
+        assertThatIllegalStateException()
+                .isThrownBy(() -> misspelt(null))
+                .withMessageContainingAll("a condition names arg:order.knid", "did you mean \"kind\"");
+        assertThatIllegalStateException()
+                .isThrownBy(() -> beside("a", 1))
+                .withMessageContaining("together with unless");
     }
 }

@@ -23,7 +23,7 @@ import org.openjdk.jmh.runner.RunnerException;
 /** Runs the parts that are named, or all but the soak, and prints a row of a table for each comparison. */
 public final class Main {
     private static final List<String> PARTS =
-            List.of("local", "memory", "redis", "woven", "http", "gate", "growth", "cluster");
+            List.of("local", "memory", "redis", "woven", "filter", "http", "gate", "growth", "cluster");
     private static final List<Contender> LOCAL_PEERS = List.of(BUCKET4J, BUCKET4J_MAP, GUAVA, RESILIENCE4J);
     private static final List<Contender> REDIS_PEERS = List.of(BUCKET4J_REDIS, BUCKET4J_BATCHING, RRATELIMITER);
     private static final String DECIDE = "DecisionBenchmark.decide";
@@ -60,6 +60,7 @@ public final class Main {
                     onRedis("Redis, a flood on an exhausted key, 16 threads", 1, 16, true);
                 }
                 case "woven" -> woven();
+                case "filter" -> filter();
                 case "http" -> http();
                 case "gate" -> gate();
                 case "growth" -> growth();
@@ -126,6 +127,25 @@ public final class Main {
         Jmh direct = runs.get(1);
         double more = woven.nanos().median() - direct.nanos().median();
         row("A woven call", woven.cost(), "`tryAcquire`: " + direct.cost(), Samples.number(more) + " ns more");
+    }
+
+    private static void filter() throws RunnerException {
+        String request = "FilterBenchmark.request";
+        List<Jmh> runs = Jmh.inTurns(
+                new Trial(request, 1, Map.of()),
+                new Trial(request, 1, Map.of("others", 100)),
+                new Trial(request, 1, Map.of("conditional", true)));
+        Jmh plain = runs.get(0);
+        List<String> works =
+                List.of("The filter, beside 100 policies with conditions", "The filter, asking two conditions");
+        for (int i = 0; i < works.size(); i++) {
+            Jmh run = runs.get(i + 1);
+            row(
+                    works.get(i),
+                    run.cost(),
+                    "one plain policy: " + plain.cost(),
+                    run.perSecond().over(plain.perSecond()));
+        }
     }
 
     private static void http() throws IOException {
