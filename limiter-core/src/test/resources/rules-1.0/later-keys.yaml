@@ -5,3 +5,4 @@ policies:
     outage-allowance: 25%
     on-plan-failure: deny
     retry: { repeat: idempotent }
+  trial: { limit: { allow: 5 usd/30d, starts: first-use } }

@@ -101,6 +101,15 @@ public final class Limit {
         return wrap(spec.withExact(exact));
     }
 
+    /**
+     * This limit, as a fixed window that begins with a key's first granted call, and again with the first after it has
+     * ended; or not. Such a window follows no calendar: a day is 24 hours and a month is 30 days. It cannot have a
+     * burst or another algorithm.
+     */
+    public Limit withStartAtFirstUse(boolean firstUse) {
+        return wrap(spec.withStartAtFirstUse(firstUse));
+    }
+
     /** This limit, warning once this share of its {@link #burst()} is used: 1 to 100 percent. */
     public Limit withWarnAt(int percent) {
         return wrap(spec.withWarnAt(percent));
@@ -137,6 +146,11 @@ public final class Limit {
     /** Whether every decision asks Redis, with no answer from this node's memory. */
     public boolean isExact() {
         return spec.isExact();
+    }
+
+    /** Whether this is a fixed window that begins with a key's first granted call. */
+    public boolean startsAtFirstUse() {
+        return spec.startsAtFirstUse();
     }
 
     /** Whether this limits how many calls run at once. Its algorithm then means nothing. */

@@ -47,7 +47,9 @@ final class AlertElection {
         this.clock = clock;
     }
 
-    void ifWon(AlertRight right, Identity who, Runnable raise) {
+    /** The right for a window that started at first use ends with that window, which has {@code leftMicros} left. */
+    void ifWon(AlertRight right, Identity who, long leftMicros, Runnable raise) {
+        long lasting = right.ofQuota().get(0).startsAtFirstUse() ? leftMicros : 0;
         Meter ofQuota = right.ofQuota().get(who.source());
         Subject subject = new Subject(ofQuota.id(), who.key());
         long now = clock.getAsLong();
@@ -57,10 +59,10 @@ final class AlertElection {
         }
         quietUntil.put(subject, now + Window.SECOND);
         List<Step> steps = List.of(
-                Step.take(ofQuota, who.key(), 1),
+                Step.take(ofQuota, who.key(), 1).lasting(lasting),
                 Step.take(right.ofMinute().get(who.source()), who.key(), 1),
-                Step.take(right.ofLimit().get(who.source()), who.key(), 1, ANY),
-                Step.take(right.wins().get(who.source()), who.key(), 1, ANY));
+                Step.take(right.ofLimit().get(who.source()), who.key(), 1, ANY).lasting(lasting),
+                Step.take(right.wins().get(who.source()), who.key(), 1, ANY).lasting(lasting));
         Futures.onSuccess(store.apply(steps), outcome -> {
             List<Reading> readings = outcome.readings();
             if (!outcome.applied()) {

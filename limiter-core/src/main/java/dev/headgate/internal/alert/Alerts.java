@@ -132,7 +132,11 @@ public final class Alerts {
             return;
         }
         Instant time = Instant.EPOCH.plus(clock.getAsLong(), ChronoUnit.MICROS);
-        election.ifWon(right, charge.who(), () -> deliver(API.alert(kind, charge.who(), charge.usage(reading), time)));
+        election.ifWon(
+                right,
+                charge.who(),
+                reading.wholeInMicros(),
+                () -> deliver(API.alert(kind, charge.who(), charge.usage(reading), time)));
     }
 
     /** Whether the alert would be right if so much more came back. */

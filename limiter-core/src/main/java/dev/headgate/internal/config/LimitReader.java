@@ -13,6 +13,11 @@ import java.util.Locale;
 
 /** Reads a limit in its short or its long form. */
 final class LimitReader {
+    private enum Start {
+        CLOCK,
+        FIRST_USE
+    }
+
     private LimitReader() {}
 
     static Limit read(YamlValue value) {
@@ -32,14 +37,25 @@ final class LimitReader {
         checkOnce(form, "algorithm", limit.hasChosenAlgorithm());
         checkOnce(form, "burst", limit.hasChosenBurst());
         checkOnce(form, "exact", limit.isExact());
+        checkOnce(form, "starts", limit.startsAtFirstUse());
         limit = form.apply(
                 "algorithm",
                 limit,
                 (before, text) -> before.withAlgorithm(Spelling.constant(Algorithm.class, "algorithm", text)));
         limit = form.apply("burst", limit, LimitParser::withBurst);
+        limit = form.apply("starts", limit, LimitReader::withStart);
         limit = form.apply("exact", limit, (before, text) -> before.withExact(flag(text)));
         limit = form.apply("warn-at", limit, (before, text) -> before.withWarnAt(Numbers.parsePercent(text)));
         return form.apply("expires-after", limit, (before, text) -> before.withExpiresAfter(TimeSpans.duration(text)));
+    }
+
+    private static LimitSpec withStart(LimitSpec limit, String text) {
+        boolean firstUse = Spelling.constant(Start.class, "start", text) == Start.FIRST_USE;
+        if (!firstUse && !limit.isUnlimited() && limit.algorithm() != Algorithm.FIXED_WINDOW) {
+            throw new IllegalArgumentException(
+                    "only a fixed window has a start; write \"algorithm: fixed-window\", or leave \"starts\" out");
+        }
+        return limit.withStartAtFirstUse(firstUse);
     }
 
     private static void checkOnce(Section form, String key, boolean alreadyInAllow) {

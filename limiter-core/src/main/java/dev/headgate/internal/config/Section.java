@@ -64,6 +64,7 @@ final class Section {
                 "burst",
                 "warn-at",
                 "exact",
+                "starts",
                 "expires-after"),
         CUSTOMER("under a customer", "plan: pro", "plan", "billing-day", "limit", "limits"),
         QUEUE("under queue", "size: 100", "size", "max-wait"),

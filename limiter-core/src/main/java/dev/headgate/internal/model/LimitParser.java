@@ -12,7 +12,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads {@code AMOUNT [UNIT]/WINDOW [burst N] [ALGORITHM] [exact]} and {@code N concurrent} as people type them.
+ * Reads {@code AMOUNT [UNIT]/WINDOW [burst N] [ALGORITHM] [first-use] [exact]} and {@code N concurrent} as people type them.
  *
  * <p>The options are taken off the end first, then what is left is cut at its "/" or "per". Every character must be
  * accounted for: nothing is skipped, so a slip is an error and never a different limit.
@@ -24,7 +24,8 @@ public final class LimitParser {
 
     private static final Pattern OPTION = pattern("[ ,;(]+(?:burst(?: of)?[ :=]*(?<burst>[^ ,;()][^;()]*?)"
             + "|(?<algorithm>(?:token|leaky)[-_ ]?bucket|(?:fixed|sliding)[-_ ]?window|sliding[-_ ]?log)"
-            + "|(?<exact>exact))\\)?(?=$|[ ,;(]+(?:burst|token[-_ ]?b|leaky|fixed|sliding|exact))");
+            + "|(?<start>first[-_ ]use)|(?<exact>exact))\\)?"
+            + "(?=$|[ ,;(]+(?:burst|token[-_ ]?b|leaky|fixed|sliding|first|exact))");
     private static final Pattern PER =
             pattern(" ?/ ?(?:per )?| (?:per|every|each|in|an?) | (?=(?:hour|dai|week|month|year)ly$)");
     private static final Pattern ABBREVIATED = pattern("(.*[\\d km])([rqt])p([smhd])");
@@ -33,13 +34,21 @@ public final class LimitParser {
     private static final Pattern CONCURRENT = pattern("(-?" + NUMBER + ") ?(?:requests? |calls? )?concurrent(?:ly)?"
             + "(?: (?:request|call|connection|stream)s?)?");
     private static final Pattern TRAILING_WORD = pattern(".*\\p{L}[ ,]+(\\p{L}[\\p{L}_-]{3,})(?:[ =:]+[\\d.,_]+k?)?");
-    private static final List<String> OPTIONS =
-            List.of("burst", "exact", "token-bucket", "leaky-bucket", "fixed-window", "sliding-log", "sliding-window");
+    private static final List<String> OPTIONS = List.of(
+            "burst",
+            "exact",
+            "token-bucket",
+            "leaky-bucket",
+            "fixed-window",
+            "sliding-log",
+            "sliding-window",
+            "first-use");
 
     private final String text;
     private final String context;
     private @Nullable String burst;
     private @Nullable Algorithm algorithm;
+    private boolean firstUse;
     private boolean exact;
 
     private record Quantity(BigDecimal number, @Nullable String unit) {}
@@ -77,6 +86,9 @@ public final class LimitParser {
         if (burst != null) {
             limit = burst(limit, burst);
         }
+        if (firstUse) {
+            limit = limit.withStartAtFirstUse(true);
+        }
         return exact ? limit.withExact(true) : limit;
     }
 
@@ -93,6 +105,9 @@ public final class LimitParser {
             } else if (option.group("algorithm") != null) {
                 once(algorithm != null, "the algorithm");
                 algorithm = Spelling.constant(Algorithm.class, "algorithm", option.group("algorithm"));
+            } else if (option.group("start") != null) {
+                once(firstUse, "\"first-use\"");
+                firstUse = true;
             } else {
                 once(exact, "\"exact\"");
                 exact = true;
@@ -241,6 +256,6 @@ public final class LimitParser {
     }
 
     private static String expectedOptions() {
-        return "only \"burst N\", an algorithm and \"exact\" can follow the window";
+        return "only \"burst N\", an algorithm, \"first-use\" and \"exact\" can follow the window";
     }
 }

@@ -30,8 +30,18 @@ public final class LimitSpec {
             long burst,
             @Nullable Boolean exact,
             int warnAt,
-            @Nullable Duration expiry) {
+            @Nullable Duration expiry,
+            @Nullable Boolean firstUse) {
         static final Choices NONE = new Choices(null, NO_BURST, null, 0, null);
+
+        Choices(
+                @Nullable Algorithm algorithm,
+                long burst,
+                @Nullable Boolean exact,
+                int warnAt,
+                @Nullable Duration expiry) {
+            this(algorithm, burst, exact, warnAt, expiry, null);
+        }
 
         Choices over(Choices base) {
             return new Choices(
@@ -39,7 +49,8 @@ public final class LimitSpec {
                     burst != NO_BURST ? burst : base.burst,
                     exact != null ? exact : base.exact,
                     warnAt != 0 ? warnAt : base.warnAt,
-                    expiry != null ? expiry : base.expiry);
+                    expiry != null ? expiry : base.expiry,
+                    firstUse != null ? firstUse : base.firstUse);
         }
     }
 
@@ -55,6 +66,12 @@ public final class LimitSpec {
         }
         if (!concurrent && chosen.expiry() != null) {
             throw new IllegalArgumentException("only the slots of a limit such as \"2 concurrent\" expire");
+        }
+        if (startsAtFirstUse() && (concurrent || hasChosenBurst() || algorithm() != Algorithm.FIXED_WINDOW)) {
+            throw new IllegalArgumentException("only a fixed window can start at first use; "
+                    + (concurrent
+                            ? "leave \"starts\" out"
+                            : "leave out the " + (hasChosenBurst() ? "burst" : "algorithm") + ", or \"starts\""));
         }
         if (hasChosenBurst() && !isBucket()) {
             throw new IllegalArgumentException(Spelling.of(algorithm())
@@ -115,6 +132,10 @@ public final class LimitSpec {
         return with(new Choices(null, NO_BURST, null, 0, expiry));
     }
 
+    public LimitSpec withStartAtFirstUse(boolean firstUse) {
+        return with(new Choices(null, NO_BURST, null, 0, null, firstUse));
+    }
+
     private LimitSpec with(Choices change) {
         return isUnlimited() ? this : new LimitSpec(amount, unit, window, concurrent, change.over(chosen));
     }
@@ -128,7 +149,10 @@ public final class LimitSpec {
         if (isUnlimited() || base.isUnlimited()) {
             return this;
         }
+        boolean canBeFixed =
+                !concurrent && !hasChosenBurst() && (!hasChosenAlgorithm() || algorithm() == Algorithm.FIXED_WINDOW);
         boolean sameAlgorithm = !concurrent
+                && !startsAtFirstUse()
                 && !base.concurrent
                 && (base.hasChosenAlgorithm() || window.equals(base.window))
                 && (base.isBucket() || !hasChosenBurst());
@@ -137,7 +161,8 @@ public final class LimitSpec {
                 NO_BURST,
                 base.chosen.exact(),
                 base.chosen.warnAt(),
-                concurrent ? base.chosen.expiry() : null);
+                concurrent ? base.chosen.expiry() : null,
+                canBeFixed ? base.chosen.firstUse() : null);
         return new LimitSpec(amount, unit, window, concurrent, chosen.over(inherited));
     }
 
@@ -163,11 +188,17 @@ public final class LimitSpec {
     }
 
     private Algorithm defaultAlgorithm(boolean hasBurst) {
-        return window.calendarUnit() == null || hasBurst ? Algorithm.TOKEN_BUCKET : Algorithm.FIXED_WINDOW;
+        return (window.calendarUnit() == null && !startsAtFirstUse()) || hasBurst
+                ? Algorithm.TOKEN_BUCKET
+                : Algorithm.FIXED_WINDOW;
     }
 
     public boolean isExact() {
         return Boolean.TRUE.equals(chosen.exact());
+    }
+
+    public boolean startsAtFirstUse() {
+        return Boolean.TRUE.equals(chosen.firstUse());
     }
 
     public boolean isConcurrent() {
@@ -218,6 +249,7 @@ public final class LimitSpec {
                 && algorithm() == that.algorithm()
                 && burst() == that.burst()
                 && isExact() == that.isExact()
+                && startsAtFirstUse() == that.startsAtFirstUse()
                 && concurrent == that.concurrent
                 && chosen.warnAt() == that.chosen.warnAt()
                 && expiresAfter().equals(that.expiresAfter());
@@ -240,6 +272,9 @@ public final class LimitSpec {
         StringJoiner options = new StringJoiner(", ", " (", ")").setEmptyValue("");
         if (algorithm() != defaultAlgorithm(hasBurst)) {
             options.add(Spelling.of(algorithm()));
+        }
+        if (startsAtFirstUse()) {
+            options.add("first-use");
         }
         if (isExact()) {
             options.add("exact");

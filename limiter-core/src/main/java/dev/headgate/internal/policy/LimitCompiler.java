@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>The series that it spells names counters in Redis, and is part of their format: {@code policy:limit:shape}, then
  * {@code :unit} unless that is requests. The shape is the arithmetic and the window, and never the amount.
+ * Nor does it say when a fixed window starts: one that has begun keeps its end.
  */
 public final class LimitCompiler {
     private static final Limit PAUSE = Limit.parse("1000/s burst 1");
@@ -150,7 +151,9 @@ public final class LimitCompiler {
 
     private List<Meter> meters(Meter.Builder meter, Limit limit, int day) {
         ChronoUnit calendar = calendar(limit);
-        if (calendar != null) {
+        if (limit.startsAtFirstUse()) {
+            meter.startAtFirstUse();
+        } else if (calendar != null) {
             meter.calendar(zone, calendar, API.unwrap(limit).window().count(), day);
         }
         return sources.stream().map(source -> meter.source(source).build()).toList();

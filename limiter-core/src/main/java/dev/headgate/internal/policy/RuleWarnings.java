@@ -7,6 +7,7 @@ import dev.headgate.Limit;
 import dev.headgate.Policy;
 import dev.headgate.internal.model.Units;
 import dev.headgate.internal.model.Window;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -60,6 +61,14 @@ final class RuleWarnings {
                     "The limit {} is a leaky bucket with a burst of 1, so a call that costs more than that in {} never passes. Set its burst to the largest cost",
                     name,
                     limit.unit());
+        }
+        Window window = API.unwrap(limit).window();
+        if (limit.startsAtFirstUse() && window.calendarUnit() == ChronoUnit.MONTHS) {
+            LOG.warn(
+                    "The limit {} starts at first use, so it follows no calendar or billing day and lasts {} days. Write its"
+                            + " window in days, or use billing-day in place of \"starts\"",
+                    name,
+                    window.micros() / Window.DAY);
         }
         if (limit.algorithm() == Algorithm.SLIDING_LOG && requests && limit.amount() > FULL_LOG) {
             LOG.warn(

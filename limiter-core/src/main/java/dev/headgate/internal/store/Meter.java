@@ -37,6 +37,7 @@ public final class Meter {
     private final long capacity;
     private final long windowMicros;
     private final @Nullable CalendarWindows calendar;
+    private final boolean startsAtFirstUse;
     private final boolean exact;
     private final Fallback fallback;
     private final int outageAllowancePercent;
@@ -56,6 +57,7 @@ public final class Meter {
         this.capacity = builder.amount == 0 ? 0 : builder.capacity;
         this.windowMicros = builder.windowMicros;
         this.calendar = builder.calendar;
+        this.startsAtFirstUse = builder.startsAtFirstUse;
         this.exact = builder.exact;
         this.fallback = builder.fallback;
         this.outageAllowancePercent = builder.outageAllowancePercent;
@@ -159,13 +161,18 @@ public final class Meter {
         return calendar != null;
     }
 
-    /** The fixed window that holds this time. */
+    /** Whether this is a fixed window that begins with a take, so that only its counter knows when it ends. */
+    public boolean startsAtFirstUse() {
+        return startsAtFirstUse;
+    }
+
+    /** The fixed window that holds this time. If it starts at first use, that is the one which would begin then. */
     public CalendarWindows.Span windowAround(long micros) {
         if (calendar != null) {
             CalendarWindows.Span span = calendar.around(micros);
             return guessed ? span.provisional(micros) : span;
         }
-        long start = micros - Math.floorMod(micros, windowMicros);
+        long start = startsAtFirstUse ? micros : micros - Math.floorMod(micros, windowMicros);
         return new CalendarWindows.Span(start, start + windowMicros);
     }
 
@@ -194,6 +201,7 @@ public final class Meter {
         private String source = "";
         private long capacity;
         private @Nullable CalendarWindows calendar;
+        private boolean startsAtFirstUse;
         private boolean exact;
         private Fallback fallback = Fallback.LOCAL;
         private int outageAllowancePercent = 100;
@@ -222,6 +230,12 @@ public final class Meter {
 
         public Builder calendar(ZoneId zone, ChronoUnit unit, int count, int firstDayOfMonth) {
             this.calendar = new CalendarWindows(zone, unit, count, firstDayOfMonth);
+            return this;
+        }
+
+        /** It changes nothing but a fixed window. */
+        public Builder startAtFirstUse() {
+            this.startsAtFirstUse = kind == Kind.FIXED_WINDOW;
             return this;
         }
 

@@ -5,7 +5,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One thing to do to one counter. The factory methods say what the fields mean for each operation.
  *
- * @param argument the id of a slot, or the share of a lease
+ * @param argument the id of a slot, the share of a lease, or the length from {@link #lasting}
  * @param reserves whether what a take charges is {@linkplain Reservations reserved} until a later step releases it
  * @param releases the reservation that ends with this step, from the reading of its take
  */
@@ -144,6 +144,14 @@ public record Step(
     /** This take, with another need. */
     public Step needing(long other) {
         return new Step(operation, meter, key, amount, other, argument, receipt, reserves, releases);
+    }
+
+    /**
+     * This take or record, for a window that started at first use elsewhere and has this long left. A window that the
+     * step begins ends then, and so does an entry in such a window's log of reservations.
+     */
+    public Step lasting(long micros) {
+        return new Step(operation, meter, key, amount, need, micros, receipt, reserves, releases);
     }
 
     /** This refund or record, which also ends a reservation. */

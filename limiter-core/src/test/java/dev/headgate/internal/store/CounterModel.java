@@ -41,10 +41,11 @@ abstract class CounterModel {
         this.now = now;
     }
 
-    static CounterModel of(Meter.Kind kind, long window, long now) {
-        return switch (kind) {
+    static CounterModel of(Meter meter, long now) {
+        long window = meter.windowMicros();
+        return switch (meter.kind()) {
             case BUCKET -> new Tank(window, now);
-            case FIXED_WINDOW -> new Windows(window, now, false);
+            case FIXED_WINDOW -> meter.startsAtFirstUse() ? new Trial(window, now) : new Windows(window, now, false);
             case SLIDING_WINDOW -> new Windows(window, now, true);
             case SLIDING_LOG -> new Log(window, now);
             case SLOTS -> new Holders(window, now);
@@ -65,6 +66,11 @@ abstract class CounterModel {
     abstract void empty();
 
     void meet(Step step) {}
+
+    /** Sees a step that is about to be applied, and says whether it may charge. */
+    boolean admit(Step step) {
+        return true;
+    }
 
     final long used() {
         return usedAt(now);
@@ -99,6 +105,9 @@ abstract class CounterModel {
     }
 
     final Charge apply(Step step, Charge refunded) {
+        if (!admit(step)) {
+            return null;
+        }
         long free = step.meter().capacity() - used();
         long amount = switch (step.operation()) {
             case TAKE, RECORD -> step.amount();
@@ -265,6 +274,59 @@ abstract class CounterModel {
         @Override
         void empty() {
             counts.clear();
+        }
+    }
+
+    /** One count, which lasts from a first use. */
+    private static final class Trial extends CounterModel {
+        private long count;
+        private long end;
+
+        Trial(long window, long now) {
+            super(window, now);
+        }
+
+        @Override
+        long usedAt(long time) {
+            return time < end ? count : 0;
+        }
+
+        @Override
+        void moveTo(long time) {}
+
+        @Override
+        boolean admit(Step step) {
+            boolean uses = switch (step.operation()) {
+                case TAKE, GRANT -> true;
+                case RECORD, RAISE -> step.amount() > 0;
+                default -> false;
+            };
+            if (now >= end && uses) {
+                count = 0;
+                end = now + (step.argument() > 0 ? Math.min(window, step.argument()) : window);
+                refundable.clear();
+            }
+            return now < end;
+        }
+
+        @Override
+        void charge(Charge charge) {
+            count += charge.amount;
+        }
+
+        @Override
+        void refund(Charge charge, long amount) {
+            count -= refundable.contains(charge) ? amount : 0;
+        }
+
+        @Override
+        void grant(long amount) {
+            count -= amount;
+        }
+
+        @Override
+        void empty() {
+            end = now;
         }
     }
 

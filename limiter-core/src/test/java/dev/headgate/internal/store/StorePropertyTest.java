@@ -111,15 +111,17 @@ class StorePropertyTest {
                 Kind kind = KINDS.get(random.nextInt(KINDS.size()));
                 long window = between(random, MIN_WINDOW, MAX_WINDOW);
                 long most = kind == Kind.SLOTS ? 6 : random.nextInt(3) == 0 && modelled ? 20 : MAX_AMOUNT;
+                boolean firstUse = random.nextBoolean();
                 List<Meter> plans = new ArrayList<>();
                 for (int plan = 0; plan < 3; plan++) {
                     long amount = between(random, plan == 2 ? 0 : 1, most);
-                    plans.add(Meter.of("p:" + i, kind, amount, window)
+                    Meter.Builder meter = Meter.of("p:" + i, kind, amount, window);
+                    plans.add((firstUse ? meter.startAtFirstUse() : meter)
                             .capacity(kind == Kind.BUCKET && random.nextBoolean() ? between(random, 1, most) : amount)
                             .build());
                 }
                 counters.add(
-                        new CounterName(plans, CounterModel.of(kind, window, REDIS.clock.get()), new ArrayList<>()));
+                        new CounterName(plans, CounterModel.of(plans.get(0), REDIS.clock.get()), new ArrayList<>()));
             }
         }
 
@@ -198,7 +200,10 @@ class StorePropertyTest {
                 return refund;
             }
             if (adjustment < 14) {
-                return slots ? Step.renewSlot(meter, key, slot) : Step.record(meter, key, amount);
+                long lasting = meter.startsAtFirstUse() ? between(random, 0, 2 * meter.windowMicros()) : 0;
+                return slots
+                        ? Step.renewSlot(meter, key, slot)
+                        : Step.record(meter, key, amount).lasting(lasting);
             }
             if (adjustment < 17 || (slots && adjustment < 19)) {
                 return Step.grant(meter, key, amount);

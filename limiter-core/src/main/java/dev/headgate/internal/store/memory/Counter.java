@@ -50,7 +50,7 @@ abstract class Counter {
     abstract long timeUntil(long level);
 
     /** Charges, and returns the mark for the receipt. */
-    abstract long add(long amount, long slot);
+    abstract long add(long amount, long argument);
 
     /** Undoes up to {@code amount} of a charge to this generation. */
     abstract void giveBack(long amount, Receipt receipt);
@@ -66,6 +66,14 @@ abstract class Counter {
 
     /** Corrects what an earlier step could only guess. */
     void correct(Step step) {}
+
+    /** Sees a take that is granted, or a record, before it is charged. */
+    void start(Step step) {}
+
+    /** Whether its window is yet to be begun by a call, which a lease is not. */
+    boolean awaitsFirstUse() {
+        return false;
+    }
 
     boolean honours(Receipt receipt) {
         return generation != NO_GENERATION && receipt.generation() == generation;
@@ -110,11 +118,14 @@ abstract class Counter {
     final @Nullable Receipt apply(Step step) {
         switch (step.operation()) {
             case TAKE, RECORD -> {
+                start(step);
                 return charge(step.amount(), step.argument());
             }
             case LEASE -> {
                 long free = step.meter().capacity() - used();
-                return free < step.need() ? null : charge(Math.min(step.amount(), free / step.argument()), 0);
+                return free < step.need() || awaitsFirstUse()
+                        ? null
+                        : charge(Math.min(step.amount(), free / step.argument()), 0);
             }
             case REFUND -> {
                 Receipt receipt = Objects.requireNonNull(step.receipt());
@@ -141,12 +152,12 @@ abstract class Counter {
         return null;
     }
 
-    private @Nullable Receipt charge(long amount, long slot) {
+    private @Nullable Receipt charge(long amount, long argument) {
         if (amount <= 0) {
             return null;
         }
         begin();
-        long mark = add(amount, slot);
+        long mark = add(amount, argument);
         return new Receipt(generation, mark, time, amount, false);
     }
 

@@ -6,7 +6,10 @@ import dev.headgate.internal.store.Meter;
 import dev.headgate.internal.store.Step;
 import dev.headgate.internal.store.Step.Receipt;
 
-/** One count that starts again at a boundary. A window that has begun keeps its end, even if the zone changes. */
+/**
+ * One count that starts again at a boundary, or with the first use after its end. A window that has begun keeps its
+ * end, even if the zone or the start changes.
+ */
 final class FixedWindow extends Counter {
     private long used;
     private long end;
@@ -15,9 +18,32 @@ final class FixedWindow extends Counter {
         super(meter, now);
     }
 
+    private boolean isRunning() {
+        return generation != NO_GENERATION && end > time;
+    }
+
+    @Override
+    boolean awaitsFirstUse() {
+        return meter.startsAtFirstUse() && !isRunning();
+    }
+
+    /** A call is a use even if its cost is not known yet. */
+    @Override
+    void start(Step step) {
+        if (awaitsFirstUse() && (step.amount() > 0 || step.operation() == Step.Operation.TAKE)) {
+            begin();
+            end = step.argument() > 0 ? Math.min(end, time + step.argument()) : end;
+        }
+    }
+
+    @Override
+    boolean asGoodAsNew() {
+        return meter.startsAtFirstUse() ? !isRunning() : used == 0;
+    }
+
     @Override
     void begin() {
-        if (generation == NO_GENERATION) {
+        if (!isRunning()) {
             end = meter.windowAround(time).end();
         }
         super.begin();
@@ -40,6 +66,11 @@ final class FixedWindow extends Counter {
     /** What was used in a window that has not come yet counts in the present one. */
     @Override
     void setBack(long micros, long setTo) {
+        if (meter.startsAtFirstUse()) {
+            end -= micros;
+            super.setBack(micros, setTo);
+            return;
+        }
         time = Math.max(time - micros, Math.min(time, setTo));
         end = Math.min(end, meter.windowAround(setTo).end());
     }
@@ -81,5 +112,6 @@ final class FixedWindow extends Counter {
     @Override
     void clear() {
         used = 0;
+        end = meter.startsAtFirstUse() ? time : end;
     }
 }

@@ -3,6 +3,7 @@ package dev.headgate.internal.store.memory;
 import com.github.benmanes.caffeine.cache.Cache;
 import dev.headgate.internal.concurrent.Ticker;
 import dev.headgate.internal.store.ExactMath;
+import dev.headgate.internal.store.Link;
 import dev.headgate.internal.store.Meter;
 import dev.headgate.internal.store.Outcome;
 import dev.headgate.internal.store.Reading;
@@ -111,7 +112,9 @@ public final class MemoryStore implements Store {
     }
 
     private static boolean charges(Step step) {
-        return step.amount() > 0 && step.operation() != Operation.REFUND;
+        return step.amount() > 0
+                ? step.operation() != Operation.REFUND
+                : step.operation() == Operation.TAKE && step.meter().startsAtFirstUse();
     }
 
     /** Whether a step that only reads found no counter, and another call has made one since. */
@@ -154,10 +157,22 @@ public final class MemoryStore implements Store {
             fits &= waits[i] == 0;
         }
         Reading[] readings = new Reading[found.length];
+        List<Link> links = Link.among(steps);
         for (int i = 0; i < found.length; i++) {
-            readings[i] = finish(found[i], steps.get(i), waits[i], fits);
+            readings[i] = finish(found[i], withinItsWindow(i, steps, links, found), waits[i], fits);
         }
         return new Outcome(fits, false, Arrays.asList(readings));
+    }
+
+    /** A reservation ends with its window. If that starts at first use, its end is known once it has been charged. */
+    private static Step withinItsWindow(int index, List<Step> steps, List<Link> links, Counter[] found) {
+        for (int i = 0; i < links.size(); i++) {
+            Link link = links.get(i);
+            if (link.log() == index && steps.get(link.limit()).meter().startsAtFirstUse()) {
+                return steps.get(index).lasting(found[link.limit()].timeUntil(0));
+            }
+        }
+        return steps.get(index);
     }
 
     private Reading finish(Counter counter, Step step, long wait, boolean fits) {

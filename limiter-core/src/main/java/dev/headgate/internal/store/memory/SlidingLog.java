@@ -59,8 +59,8 @@ final class SlidingLog extends GrowingCounter {
     }
 
     @Override
-    long add(long amount, long slot) {
-        long expiry = expiry();
+    long add(long amount, long lasting) {
+        long expiry = expiry(lasting);
         long after = ExactMath.add(used, amount);
         if (after < 0) {
             entries.setFirstWeight(after);
@@ -74,13 +74,16 @@ final class SlidingLog extends GrowingCounter {
         return expiry;
     }
 
-    private long expiry() {
+    private long expiry(long lasting) {
         long expiry = time + lead + meter.windowMicros();
         Meter window = meter.endsWith();
         if (window == null) {
             return expiry;
         }
-        expiry = Math.min(expiry, window.windowAround(time).end() + lead);
+        long end = window.startsAtFirstUse() && lasting > 0
+                ? time + lasting
+                : window.windowAround(time).end();
+        expiry = Math.min(expiry, end + lead);
         return entries.isEmpty() ? expiry : Math.max(expiry, entries.lastExpiry());
     }
 

@@ -34,6 +34,6 @@ final class Worth {
         }
         long used = counter.used();
         long capacity = counter.meter.capacity();
-        return used <= 0 || used >= capacity ? EXHAUSTED : 1 + (int) (used * NEARLY_SPENT / capacity);
+        return used < 0 || used >= capacity ? EXHAUSTED : 1 + (int) (used * NEARLY_SPENT / capacity);
     }
 }

@@ -37,12 +37,21 @@ final class AppliedCharge {
         Meter meter = step.meter();
         long earliestInRedis = reading.atMicros() - (ticker.micros() - this.firstSentMicros);
         this.endMicros = switch (meter.kind()) {
-            case FIXED_WINDOW, SLIDING_WINDOW ->
-                sentMicros + (meter.windowAround(earliestInRedis).end() - reading.atMicros());
+            case FIXED_WINDOW, SLIDING_WINDOW -> sentMicros + leftOfWindowAt(earliestInRedis, reading);
             case BUCKET -> this.firstSentMicros + meter.refillMicros(step.amount());
             case SLIDING_LOG, SLOTS -> this.firstSentMicros + meter.windowMicros();
         };
         this.eitherWindow = meter.kind() == Meter.Kind.FIXED_WINDOW && endMicros <= sentMicros;
+    }
+
+    /** How long after a reading the window ends that held an earlier time. It is 0 or less if it may be over. */
+    private static long leftOfWindowAt(long micros, Reading reading) {
+        Meter meter = reading.meter();
+        if (!meter.startsAtFirstUse()) {
+            return meter.windowAround(micros).end() - reading.atMicros();
+        }
+        long began = reading.atMicros() + reading.wholeInMicros() - meter.windowMicros();
+        return began <= micros ? reading.wholeInMicros() : 0;
     }
 
     /** Refunds {@code amount} of one call's part of the charge, which was {@code ofCall}. */

@@ -63,6 +63,14 @@ final class FallbackCharge implements Step.Origin {
         return new Receipt(0, step.argument(), atMicros, step.amount(), true, this);
     }
 
+    /** The end of the fixed window that it was charged to. Only the share knows that of one that starts at first use. */
+    long windowEnd() {
+        Receipt counted = inShare;
+        return step.meter().startsAtFirstUse() && counted != null
+                ? counted.mark()
+                : step.meter().windowAround(atMicros).end();
+    }
+
     static @Nullable FallbackCharge in(@Nullable Receipt receipt) {
         return receipt != null && receipt.origin() instanceof FallbackCharge charge ? charge : null;
     }
@@ -80,7 +88,10 @@ final class FallbackCharge implements Step.Origin {
         List<Delivery> created = new ArrayList<>(1);
         synchronized (ledger) {
             long left = step.amount() - refunded;
-            settleIn(left > 0 ? writeBacks.owe(step, left, atMicros, ledger, created) : amount -> List.of());
+            settleIn(
+                    left > 0
+                            ? writeBacks.owe(step, left, atMicros, windowEnd(), ledger, created)
+                            : amount -> List.of());
         }
         writeBacks.post(created);
     }

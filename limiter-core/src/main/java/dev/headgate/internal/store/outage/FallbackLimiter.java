@@ -219,7 +219,7 @@ final class FallbackLimiter {
             store.remove(step.meter(), step.key());
             store.applyOne(
                     used >= 0
-                            ? Step.record(step.meter(), step.key(), used)
+                            ? Step.record(step.meter(), step.key(), used).lasting(start.leftMicros())
                             : Step.grant(step.meter(), step.key(), -used));
         }
     }

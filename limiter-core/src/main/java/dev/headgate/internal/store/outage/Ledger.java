@@ -32,8 +32,12 @@ final class Ledger {
         }
     }
 
-    /** What Redis says is used, and what this node has used beside that. */
-    record Start(long inRedis, long beside) {}
+    /**
+     * What Redis says is used, and what this node has used beside that.
+     *
+     * @param leftMicros what is left of a window that started at first use, or 0
+     */
+    record Start(long inRedis, long beside, long leftMicros) {}
 
     private final Name name;
     private final Map<Name, Ledger> owing;
@@ -95,11 +99,14 @@ final class Ledger {
         started = true;
         Meter meter = last.meter();
         long age = now - heardMicros;
-        long counts = meter.kind() == Meter.Kind.FIXED_WINDOW
-                ? meter.windowAround(last.atMicros()).end() - last.atMicros()
-                : last.windowMicros();
+        long running = meter.startsAtFirstUse() ? last.wholeInMicros() : 0;
+        long counts = running > 0
+                ? running
+                : meter.kind() == Meter.Kind.FIXED_WINDOW
+                        ? meter.windowAround(last.atMicros()).end() - last.atMicros()
+                        : last.windowMicros();
         inShare = age < counts ? lacking : 0;
-        return new Start(last.usedAfter(age), inShare);
+        return new Start(last.usedAfter(age), inShare, Math.max(0, running - age));
     }
 
     synchronized void chargeShare(long amount) {

@@ -40,13 +40,14 @@ final class PendingUsage {
         this.nodes = nodes;
     }
 
-    Entry add(long amount, long atMicros, long now) {
+    /** The end of its window matters only under a fixed one. */
+    Entry add(long amount, long atMicros, long windowEnd, long now) {
         boolean bucket = meter.kind() == Meter.Kind.BUCKET;
         slices.removeIf(slice -> weight(slice, now) == 0);
         if (slices.isEmpty()) {
             refillsSinceMicros = now;
         }
-        Slice slice = sliceEnding(endOf(atMicros));
+        Slice slice = sliceEnding(endOf(atMicros, windowEnd));
         slice.amount = ExactMath.add(slice.amount, amount);
         added += amount;
         return new Entry(slice, amount, bucket ? now : atMicros, added);
@@ -63,15 +64,21 @@ final class PendingUsage {
         return slice;
     }
 
-    private long endOf(long atMicros) {
+    long lastEnd() {
+        return slices.stream().mapToLong(slice -> slice.endMicros).max().orElse(0);
+    }
+
+    private long endOf(long atMicros, long windowEnd) {
         long window = meter.windowMicros();
         return switch (meter.kind()) {
-            case FIXED_WINDOW -> meter.windowAround(atMicros).end();
+            // A window that an earlier charge began is still running.
+            case FIXED_WINDOW ->
+                meter.startsAtFirstUse() && atMicros < lastEnd() ? Math.min(windowEnd, lastEnd()) : windowEnd;
             case SLIDING_WINDOW -> meter.windowAround(atMicros).end() + window;
             case SLIDING_LOG -> {
                 long end = atMicros + window + Math.floorMod(-atMicros, Math.max(1, window / LOG_SLICES));
                 Meter outer = meter.endsWith();
-                yield outer == null
+                yield outer == null || outer.startsAtFirstUse()
                         ? end
                         : Math.min(end, outer.windowAround(atMicros).end());
             }

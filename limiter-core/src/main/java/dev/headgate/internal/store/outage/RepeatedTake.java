@@ -37,12 +37,15 @@ final class RepeatedTake extends Delivery {
             FallbackCharge charge = charges[i];
             if (charge != null
                     && take.meter().kind() == Meter.Kind.FIXED_WINDOW
-                    && clock.getAsLong()
-                            >= take.meter().windowAround(charge.atMicros).end()) {
+                    && clock.getAsLong() >= charge.windowEnd()) {
                 charge.giveUp(losses, Losses.Reason.ENDED);
                 charges[i] = null;
             }
-            records.add(Step.record(take.meter(), take.key(), charges[i] == null ? 0 : take.amount()));
+            Step record = Step.record(take.meter(), take.key(), charges[i] == null ? 0 : take.amount());
+            records.add(
+                    charge != null && take.meter().startsAtFirstUse()
+                            ? record.lasting(charge.windowEnd() - clock.getAsLong())
+                            : record);
         }
         return records;
     }

@@ -46,8 +46,8 @@ final class WriteBack extends Delivery {
         return sent == null && abandoned == null;
     }
 
-    PendingUsage.Entry add(long amount, long atMicros) {
-        return pending.add(amount, atMicros, context.clock().getAsLong());
+    PendingUsage.Entry add(long amount, long atMicros, long windowEnd) {
+        return pending.add(amount, atMicros, windowEnd, context.clock().getAsLong());
     }
 
     List<Delivery> refund(PendingUsage.Entry entry, long amount) {
@@ -77,6 +77,7 @@ final class WriteBack extends Delivery {
                     finish();
                 } else {
                     sent = Step.record(near.meter(), near.key(), amount);
+                    sent = near.meter().startsAtFirstUse() ? sent.lasting(windowEnd() - sentAtMicros) : sent;
                 }
             }
             if (sent == null || abandoned != null) {
@@ -91,10 +92,15 @@ final class WriteBack extends Delivery {
     long lifeMicros() {
         synchronized (ledger) {
             return near.meter().kind() == Meter.Kind.FIXED_WINDOW
-                    ? near.meter().windowAround(sentAtMicros).end()
-                            - context.clock().getAsLong()
+                    ? windowEnd() - context.clock().getAsLong()
                     : Long.MAX_VALUE;
         }
+    }
+
+    private long windowEnd() {
+        return near.meter().startsAtFirstUse()
+                ? pending.lastEnd()
+                : near.meter().windowAround(sentAtMicros).end();
     }
 
     @Override

@@ -38,10 +38,10 @@ final class WriteBacks {
     }
 
     /** Adds a charge to an open write-back. It sends nothing, so it can be called under the ledger's lock. */
-    Place owe(Step step, long amount, long atMicros, Ledger ledger, List<Delivery> created) {
+    Place owe(Step step, long amount, long atMicros, long windowEnd, Ledger ledger, List<Delivery> created) {
         synchronized (ledger) {
             WriteBack writeBack = open(step, ledger, created);
-            PendingUsage.Entry entry = writeBack.add(amount, atMicros);
+            PendingUsage.Entry entry = writeBack.add(amount, atMicros, windowEnd);
             return refunded -> writeBack.refund(entry, refunded);
         }
     }

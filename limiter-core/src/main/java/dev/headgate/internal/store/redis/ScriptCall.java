@@ -3,6 +3,7 @@ package dev.headgate.internal.store.redis;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.headgate.internal.store.CalendarWindows;
+import dev.headgate.internal.store.Link;
 import dev.headgate.internal.store.Meter;
 import dev.headgate.internal.store.Reading;
 import dev.headgate.internal.store.RemoteFailure;
@@ -29,9 +30,10 @@ import org.jspecify.annotations.Nullable;
  *
  * <pre>
  * argument = serial request*
- * request  = notAfter markerMillis:4 steps:4 onlyCheck:1 step*
+ * request  = notAfter markerMillis:4 steps:4 links:2 onlyCheck:1 step* link*
  * step     = operation:1 kind:1 limit capacity window amount (need argument windowStart windowEnd | receipt)
  * receipt  = generation mark at amount
+ * link     = limit:2 log:2, which count the steps from 1, with 0 for none
  * reply    = serial time ending:1 (answer* | error text)
  * answer   = status:1 reading*
  * reading  = time free wait moreIn wholeIn charged generation mark
@@ -42,11 +44,15 @@ final class ScriptCall {
             .map(ScriptCall::resource)
             .collect(Collectors.joining("\n"));
 
-    private static final int REQUEST_BYTES = Double.BYTES + 2 * Integer.BYTES + 1;
+    private static final int REQUEST_BYTES = Double.BYTES + 2 * Integer.BYTES + Short.BYTES + 1;
     private static final int STEP_BYTES = 2 + 8 * Double.BYTES;
+    private static final int LINK_BYTES = 2 * Short.BYTES;
     private static final int REPLY_HEAD_BYTES = 2 * Double.BYTES + 1;
     private static final int ANSWERED = 0;
     private static final int UNWRITTEN = 1;
+
+    /** In place of the start of a window that begins with its first use. */
+    private static final long FIRST_USE = -1;
 
     /** The bits of an id that a Lua number holds. */
     static final long ID_MASK = (1L << 53) - 1;
@@ -101,16 +107,22 @@ final class ScriptCall {
     byte[] argument() {
         int size = Double.BYTES;
         for (ScriptRequest request : requests) {
-            size += REQUEST_BYTES + STEP_BYTES * request.steps().size();
+            size += REQUEST_BYTES
+                    + STEP_BYTES * request.steps().size()
+                    + LINK_BYTES * Link.among(request.steps()).size();
         }
         ByteBuffer out = ByteBuffer.allocate(size).order(ByteOrder.LITTLE_ENDIAN);
         put(out, serial);
         for (ScriptRequest request : requests) {
             put(out, clock.at(request.deadlineMicros()));
-            out.putInt(request.markerMillis()).putInt(request.steps().size());
+            List<Link> links = Link.among(request.steps());
+            out.putInt(request.markerMillis()).putInt(request.steps().size()).putShort((short) links.size());
             out.put((byte) (request.onlyCheck() ? 1 : 0));
             for (Step step : request.steps()) {
                 put(out, step);
+            }
+            for (Link link : links) {
+                out.putShort((short) (link.limit() + 1)).putShort((short) (link.log() + 1));
             }
         }
         return out.array();
@@ -123,11 +135,14 @@ final class ScriptCall {
         put(out, meter.amount(), meter.capacity(), meter.windowMicros(), step.amount());
         long mask = meter.kind() == Meter.Kind.SLOTS ? ID_MASK : -1;
         Receipt receipt = step.receipt();
+        Meter outer = meter.endsWith();
         if (receipt != null) {
             put(out, receipt.generation(), receipt.mark() & mask, receipt.atMicros(), receipt.amount());
-        } else if (meter.followsCalendar() || meter.endsWith() != null) {
+        } else if (meter.startsAtFirstUse()) {
+            put(out, step.need(), step.argument(), FIRST_USE, 0);
+        } else if (meter.followsCalendar() || (outer != null && !outer.startsAtFirstUse())) {
             CalendarWindows.Span window =
-                    Objects.requireNonNullElse(meter.endsWith(), meter).windowAround(clock.at(sentMicros));
+                    Objects.requireNonNullElse(outer, meter).windowAround(clock.at(sentMicros));
             put(out, step.need(), step.argument(), window.start(), window.end());
         } else {
             put(out, step.need(), step.argument() & mask, 0, 0);

@@ -37,6 +37,7 @@ final class FixedWindowFlood {
     static boolean suits(Step take) {
         Meter meter = take.meter();
         return meter.kind() == Meter.Kind.FIXED_WINDOW
+                && !meter.startsAtFirstUse()
                 && meter.windowMicros() <= MAX_WINDOW_MICROS
                 && LeaseRules.suits(take)
                 && meter.capacity() / MOST_PARTS >= take.amount();

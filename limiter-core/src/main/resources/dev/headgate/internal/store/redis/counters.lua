@@ -9,7 +9,7 @@ local KINDS = { [0] = Bucket, FixedWindow, SlidingWindow, SlidingLog, Slots }
 local TAKE, PEEK, LEASE, RECORD, REFUND, GRANT, RESET, RAISE = 0, 1, 2, 3, 4, 5, 6, 7
 local APPLIED, REFUSED, LATE, STALE, FOREIGN = 0, 1, 2, 3, 4
 local ANSWERED, UNWRITTEN, BROKEN = 0, 1, 2
-local NEVER = -1
+local NEVER, FIRST_USE = -1, -1
 local GRACE_MILLIS = 1000
 
 local input = ARGV[1]
@@ -120,12 +120,20 @@ local function check(s)
   return need > s.capacity and NEVER or waitFor(c, s.capacity - need) + (c.time - now)
 end
 
+local function isRunning(c)
+  return c.generation ~= NO_GENERATION and c.finish > c.time
+end
+
+local function awaitsFirstUse(s)
+  return s.start == FIRST_USE and not isRunning(s.counter)
+end
+
 local function begin(s)
   local c = s.counter
+  if c.kind == FixedWindow and not isRunning(c) then
+    c.finish = s.finish ~= 0 and s.finish or c.time + (s.start == FIRST_USE and c.window or leftOfWindow(c))
+  end
   if c.generation == NO_GENERATION then
-    if c.kind == FixedWindow then
-      c.finish = s.finish ~= 0 and s.finish or c.time + leftOfWindow(c)
-    end
     renew(c)
   end
   touch(s)
@@ -137,9 +145,18 @@ local function apply(s)
   local kind = c.kind
   if operation == TAKE or operation == RECORD then
     slot = s.argument
+    if s.start == FIRST_USE then
+      if awaitsFirstUse(s) and (amount > 0 or operation == TAKE) then
+        begin(s)
+        c.finish = s.argument > 0 and min(c.finish, c.time + s.argument) or c.finish
+      end
+      if s.log then
+        s.log.finish = c.finish
+      end
+    end
   elseif operation == LEASE then
     local free = s.capacity - kind.used(c)
-    amount = free < s.need and 0 or min(amount, floor(free / s.argument))
+    amount = (free < s.need or awaitsFirstUse(s)) and 0 or min(amount, floor(free / s.argument))
   elseif operation == RAISE then
     amount = amount - kind.used(c)
   else
@@ -155,6 +172,9 @@ local function apply(s)
       kind.grant(c, amount)
     elseif operation == RESET and c.generation ~= NO_GENERATION then
       kind.clear(c)
+      if s.start == FIRST_USE then
+        c.finish = c.time
+      end
       renew(c)
       touch(s)
     end
@@ -220,18 +240,23 @@ end
 
 local keyIndex = 0
 while position <= #input do
-  local notAfter, markerMillis, count, onlyCheck
-  notAfter, markerMillis, count, onlyCheck, position = unpackAt('<dI4I4B', input, position)
+  local notAfter, markerMillis, count, links, onlyCheck
+  notAfter, markerMillis, count, links, onlyCheck, position = unpackAt('<dI4I4I2B', input, position)
   local marker
   for i = 1, count do
     local s = steps[i] or {
       key = false, operation = 0, ordinal = 0, limit = 0, capacity = 0, window = 0, amount = 0, need = 0,
-      argument = 0, start = 0, finish = 0, counter = false, wait = 0,
+      argument = 0, start = 0, finish = 0, counter = false, wait = 0, log = false,
     }
     s.operation, s.ordinal, s.limit, s.capacity, s.window, s.amount, s.need, s.argument, s.start, s.finish, position =
       unpackAt('<BBdddddddd', input, position)
     keyIndex = keyIndex + 1
-    steps[i], s.key = s, KEYS[keyIndex]
+    steps[i], s.key, s.log = s, KEYS[keyIndex], false
+  end
+  for _ = 1, links do
+    local limit, log
+    limit, log, position = unpackAt('<I2I2', input, position)
+    steps[limit].log = steps[log] or false
   end
   if markerMillis > 0 then
     keyIndex = keyIndex + 1

@@ -2,10 +2,11 @@ package dev.headgate.internal.store.redis;
 
 import dev.headgate.internal.store.AlgorithmContract;
 import dev.headgate.internal.store.CalendarContract;
+import dev.headgate.internal.store.FirstUseContract;
 import dev.headgate.internal.store.Timeline;
 import org.junit.jupiter.api.AfterAll;
 
-class RedisStoreContractTest implements AlgorithmContract, CalendarContract {
+class RedisStoreContractTest implements AlgorithmContract, CalendarContract, FirstUseContract {
     private static final ClockedRedis REDIS = new ClockedRedis();
 
     @AfterAll
