@@ -6,3 +6,4 @@ policies:
     on-plan-failure: deny
     retry: { repeat: idempotent }
   trial: { limit: { allow: 5 usd/30d, starts: first-use } }
+  login: { key: principal, limit: 5/15m, lockout: [30m, 2h] }

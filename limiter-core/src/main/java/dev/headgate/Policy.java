@@ -1,6 +1,7 @@
 package dev.headgate;
 
 import dev.headgate.internal.api.LimitTable;
+import dev.headgate.internal.api.LockoutRules;
 import dev.headgate.internal.api.PlanTable;
 import dev.headgate.internal.api.PolicyChecks;
 import dev.headgate.internal.api.PolicySpec;
@@ -178,7 +179,9 @@ public final class Policy {
                 builder.key != null ? builder.key : match.isEmpty() ? CALL_KEY : REQUEST_KEY,
                 builder.limits.costs(),
                 builder.plans.build(limits, builder.match),
-                builder.refunds);
+                builder.refunds,
+                builder.lockouts);
+        spec.lockouts().check(spec.key(), limits.values());
         this.onOutage = builder.onOutage;
         this.onPlanFailure = builder.onPlanFailure;
         this.outageAllowance = builder.outageAllowance;
@@ -272,6 +275,11 @@ public final class Policy {
         return mode;
     }
 
+    /** The length of each {@linkplain Builder#lockout(Duration...) lock-out} in turn. Empty if the policy starts none. */
+    public List<Duration> lockout() {
+        return spec.lockouts().lengths();
+    }
+
     /** How calls wait for their turn, if they do. */
     public Optional<Queue> queue() {
         return Optional.ofNullable(queue);
@@ -313,6 +321,7 @@ public final class Policy {
         private @Nullable Stage stage;
         private MissingKey missingKey = MissingKey.IP;
         private Refunds refunds = Refunds.NONE;
+        private LockoutRules lockouts = LockoutRules.NONE;
         private OnOutage onOutage = OnOutage.LOCAL;
         private OnPlanFailure onPlanFailure = OnPlanFailure.STANDARD;
         private OptionalInt outageAllowance = OptionalInt.empty();
@@ -458,6 +467,24 @@ public final class Policy {
         public Builder countOnly(String... statuses) {
             refunds = refunds.except(statuses);
             return this;
+        }
+
+        /**
+         * Adds lengths of lock-out, of 1 ms to 366 days. A call that is refused because its key has spent a limit then
+         * locks that key out, on every node. Each further lock-out takes the next length and the last repeats, until
+         * the key has gone 24 hours without one. Calls during a lock-out are refused, cost nothing and do not lengthen it.
+         *
+         * <p>A {@code global} key is never locked out. Whoever can send a key can lock it out, so under a key that names
+         * an account, a stranger can shut out its owner.
+         */
+        public Builder lockout(Duration... lengths) {
+            lockouts = lockouts.lasting(List.of(lengths));
+            return this;
+        }
+
+        /** As {@link #lockout(Duration...)}, with the lengths spelt as in the rules file: {@code "30m"}. */
+        public Builder lockout(String... lengths) {
+            return lockout(Arrays.stream(lengths).map(TimeSpans::duration).toArray(Duration[]::new));
         }
 
         /** Sets whether the policy refuses what is over its limits. */

@@ -25,8 +25,12 @@ public final class RateLimitExceededException extends RuntimeException {
         }
         String cause = refused.tightest()
                 .filter(Usage::exceeded)
-                .map(usage -> "the limit " + usage.name() + " (" + usage.limit() + ") is exceeded"
-                        + usage.explanation().map(why -> " (" + why + ")").orElse(""))
+                .map(usage -> usage.lockedOutUntil().isPresent()
+                        ? "the caller is locked out under the policy " + usage.policy()
+                        : "the limit " + usage.name() + " (" + usage.limit() + ") is exceeded"
+                                + usage.explanation()
+                                        .map(why -> " (" + why + ")")
+                                        .orElse(""))
                 .orElse("the limits cannot be checked while Redis does not answer, or the plan cannot be looked up");
         return cause
                 + refused.retryAfter()

@@ -49,14 +49,14 @@ public final class Usage {
         return limit().isConcurrent() ? Duration.ZERO : Duration.of(reading.windowMicros(), ChronoUnit.MICROS);
     }
 
-    /** What can still be spent, from 0 to the quota. */
+    /** What can still be spent, from 0 to the quota. During a lock-out that is nothing. */
     public long remaining() {
-        return Math.max(0, reading.free());
+        return reading.remaining();
     }
 
     /** How many more calls of this one's cost fit, which compares limits in different units. A cost of 0 counts as 1. */
     public long callsLeft() {
-        return reading.callsLeft(cost);
+        return reading.lockout() == null ? reading.callsLeft(cost) : 0;
     }
 
     /** What counts against the quota. In debt, or after a change to a smaller limit, it is more than the quota. */
@@ -78,7 +78,7 @@ public final class Usage {
                 !exceeded()
                         ? null
                         : switch (reading.cause()) {
-                            case SPENT -> null;
+                            case SPENT, LOCKED_OUT -> null;
                             case RESERVED ->
                                 "Calls that are still running hold the budget, and may give some of it back.";
                             case UNKNOWN_PLAN ->
@@ -88,7 +88,21 @@ public final class Usage {
                         });
     }
 
-    /** Whether this limit refused the call. */
+    /** When the caller's {@linkplain Policy.Builder#lockout(Duration...) lock-out} under this policy ends, during one. */
+    public Optional<Instant> lockedOutUntil() {
+        return reading.lockout() == null ? Optional.empty() : Optional.of(after(lockoutLeft()));
+    }
+
+    private long lockoutLeft() {
+        Reading.Lockout lockout = reading.lockout();
+        return lockout == null ? 0 : lockout.leftMicros();
+    }
+
+    private Instant after(long micros) {
+        return Instant.EPOCH.plus(reading.atMicros() + micros, ChronoUnit.MICROS);
+    }
+
+    /** Whether this limit refused the call. During a lock-out, all of the policy's limits do. */
     public boolean exceeded() {
         return reading.waitMicros() > 0;
     }
@@ -101,12 +115,15 @@ public final class Usage {
     /** The time until the refused call would fit, else until more than {@link #remaining()} is free; 0 if never. */
     public Duration availableIn() {
         long wait = reading.waitMicros();
-        return Duration.of(wait > 0 && wait != Reading.NEVER ? wait : reading.moreInMicros(), ChronoUnit.MICROS);
+        long more = reading.lockout() == null
+                ? reading.moreInMicros()
+                : Math.max(lockoutLeft(), reading.free() > 0 ? 0 : reading.moreInMicros());
+        return Duration.of(wait > 0 && wait != Reading.NEVER ? wait : more, ChronoUnit.MICROS);
     }
 
     /** When the whole quota is free again, if nothing more is spent. */
     public Instant resetsAt() {
-        return Instant.EPOCH.plus(reading.atMicros() + reading.wholeInMicros(), ChronoUnit.MICROS);
+        return after(Math.max(reading.wholeInMicros(), lockoutLeft()));
     }
 
     @Override

@@ -166,7 +166,7 @@ class LayersTest {
                 .onlyDependOnClassesThat()
                 .haveNameMatching(
                         "java\\.(lang|util)\\.[^.]+|java\\.util\\.(function|stream)\\..*|org\\.jspecify\\..*|\\[.*"
-                                + "|.*\\.store\\.(memory\\.)?(Counter|Bucket|FixedWindow|SlidingWindow|SlidingLog|GrowingCounter|LogEntries|Slots"
+                                + "|.*\\.store\\.(memory\\.)?(Counter|Bucket|FixedWindow|SlidingWindow|SlidingLog|GrowingCounter|LogEntries|Slots|Lockout"
                                 + "|ExactMath|Meter|CalendarWindows|Step|Reading|BucketSnapshot)(\\$.*)?")
                 .check(CORE);
     }

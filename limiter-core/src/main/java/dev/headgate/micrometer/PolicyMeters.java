@@ -26,6 +26,7 @@ final class PolicyMeters {
     private final String policy;
     private final Map<Result, Counter> decisions = new EnumMap<>(Result.class);
     private final Map<String, Counter> refusals = new ConcurrentHashMap<>();
+    private final Counter lockouts;
     private volatile @Nullable Timer waits;
     private volatile @Nullable GateMeters gate;
 
@@ -33,6 +34,8 @@ final class PolicyMeters {
         this.meters = meters;
         this.console = console;
         this.policy = policy;
+        this.lockouts =
+                meters.counter("lockouts", "Lock-outs that this node's calls started, shadow ones too", POLICY, policy);
         for (Result result : Result.values()) {
             decisions.put(
                     result,
@@ -81,6 +84,10 @@ final class PolicyMeters {
         if (attempt.willRetry()) {
             known.retries.increment();
         }
+    }
+
+    void lockedOut() {
+        lockouts.increment();
     }
 
     void paused() {

@@ -78,6 +78,11 @@ final class Recorder implements Observer {
     }
 
     @Override
+    public void lockedOut(Account account) {
+        of(account.policy()).lockedOut();
+    }
+
+    @Override
     public void waited(String policy, long micros) {
         of(policy).waited(micros);
     }

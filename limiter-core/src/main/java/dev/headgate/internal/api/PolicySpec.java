@@ -30,7 +30,8 @@ public record PolicySpec(
         KeyExpression key,
         Map<String, CostRule> costs,
         PlanTable plans,
-        Refunds refunds) {
+        Refunds refunds,
+        LockoutRules lockouts) {
     /** Throws if a source is unknown, or cannot serve where it stands, beside these resolvers. */
     public void checkResolvers(Set<String> registered) {
         expressions().forEach(sources -> sources.checkResolvers(registered));

@@ -71,6 +71,7 @@ final class PolicyReader {
         section.read("customers", this::customers);
         section.read("refund-on", value -> value.eachInto(builder::refundOn));
         section.read("count-only", this::countOnly);
+        section.read("lockout", this::lockout);
         section.read("on-outage", value -> builder.onOutage(value.choice(Policy.OnOutage.class, "choice")));
         section.read(
                 "outage-allowance",
@@ -170,6 +171,13 @@ final class PolicyReader {
         });
         // The builder refuses an empty list.
         value.check(() -> builder.countOnly(statuses.toArray(String[]::new)));
+    }
+
+    private void lockout(YamlValue value) {
+        value.eachInto(builder::lockout);
+        if (value.attempt(builder::build).lockout().isEmpty()) {
+            throw value.error("the value is missing; write a length such as 30m, or leave \"lockout\" out");
+        }
     }
 
     private void queue(YamlValue value) {

@@ -45,6 +45,7 @@ final class Section {
                 "cost",
                 "refund-on",
                 "count-only",
+                "lockout",
                 "plan",
                 "plans",
                 "customers",

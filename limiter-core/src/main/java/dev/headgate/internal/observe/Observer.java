@@ -37,6 +37,9 @@ public interface Observer extends LimiterListener {
     /** The limit is the one that refused for longest, by its name in response headers, or null if none did. */
     default void decided(Account account, Result result, @Nullable String limit) {}
 
+    /** A call has started a lock-out, or under a shadow policy would have. */
+    default void lockedOut(Account account) {}
+
     /** A call that was prepared to wait has its answer, or has given up. */
     default void waited(String policy, long micros) {}
 

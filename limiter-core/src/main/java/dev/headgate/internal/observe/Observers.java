@@ -10,6 +10,7 @@ import dev.headgate.internal.policy.Charge;
 import dev.headgate.internal.policy.CompiledLimit;
 import dev.headgate.internal.policy.LimitCompiler;
 import dev.headgate.internal.store.Outcome;
+import dev.headgate.internal.store.Reading;
 import dev.headgate.internal.store.Store;
 import dev.headgate.internal.store.StoreListener;
 import java.util.ArrayList;
@@ -128,9 +129,29 @@ public final class Observers implements StoreListener {
                 limits.add(charge.limit());
             }
         }
-        String refusedBy =
-                refuser == null ? null : LimitCompiler.isPause(refuser) ? policy.name() + " (paused)" : refuser.name();
-        report(accounts.of(policy, first.who(), limits), result, refusedBy);
+        Account account = accounts.of(policy, first.who(), limits);
+        Reading.Lockout lockout = outcome.metLockout() ? lockout(answered, outcome, first) : null;
+        if (lockout != null && lockout.started()) {
+            tell(observer -> observer.lockedOut(account));
+        }
+        String refusedBy = refuser == null
+                ? null
+                : lockout != null && !lockout.started()
+                        ? policy.name() + " (locked out)"
+                        : LimitCompiler.isPause(refuser) ? policy.name() + " (paused)" : refuser.name();
+        report(account, result, refusedBy);
+    }
+
+    /** The lock-out of one charge's holder, as the limit that started it saw it, if one did. */
+    private static Reading.@Nullable Lockout lockout(List<Charge> answered, Outcome outcome, Charge of) {
+        Reading.Lockout found = null;
+        for (int i = 0; i < answered.size(); i++) {
+            Reading.Lockout lockout = outcome.readings().get(i).lockout();
+            if (lockout != null && answered.get(i).sharesHolderWith(of) && (found == null || lockout.started())) {
+                found = lockout;
+            }
+        }
+        return found;
     }
 
     /** The limit that refused for longest: among those of one charge's holder, or among all. */

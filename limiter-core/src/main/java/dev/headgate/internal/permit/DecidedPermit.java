@@ -57,7 +57,7 @@ public class DecidedPermit implements Permit {
     @Override
     public long remaining() {
         int tightest = tightestIndex();
-        return tightest < 0 ? Long.MAX_VALUE : Math.max(0, reading(tightest).free());
+        return tightest < 0 ? Long.MAX_VALUE : reading(tightest).remaining();
     }
 
     @Override

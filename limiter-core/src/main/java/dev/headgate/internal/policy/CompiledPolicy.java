@@ -52,6 +52,7 @@ public final class CompiledPolicy {
                 || policy.mode() != Policy.Mode.ENFORCE
                 || policy.queue().isPresent()
                 || policy.slowDown().isPresent()
+                || !policy.lockout().isEmpty()
                 || API.unwrap(policy).plans().source() != null
                 || API.unwrap(policy).plans().billingDaySource() != null
                 || !API.unwrap(policy).plans().customers().isEmpty()

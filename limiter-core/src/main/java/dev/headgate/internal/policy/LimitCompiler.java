@@ -114,6 +114,7 @@ public final class LimitCompiler {
                 .expectsReservations(!limit.isConcurrent()
                         && (!limit.unit().equals(Units.REQUESTS)
                                 || API.unwrap(policy).refunds().countsOnly()))
+                .lockout(API.unwrap(policy).lockouts().lengthsMicros())
                 .fallback(Meter.Fallback.valueOf(policy.onOutage().name()));
         boolean warns = API.unwrap(limit).warnAtUsed() > 0;
         boolean isQuota = !limit.isConcurrent() && window >= Window.HOUR;
@@ -195,6 +196,7 @@ public final class LimitCompiler {
             case SLIDING_WINDOW -> "w";
             case SLIDING_LOG -> "l";
             case SLOTS -> "c";
+            case LOCKOUT -> throw new AssertionError("no limit is of this kind");
         };
     }
 

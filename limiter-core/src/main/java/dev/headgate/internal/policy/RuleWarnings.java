@@ -7,9 +7,11 @@ import dev.headgate.Limit;
 import dev.headgate.Policy;
 import dev.headgate.internal.model.Units;
 import dev.headgate.internal.model.Window;
+import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
@@ -27,6 +29,7 @@ final class RuleWarnings {
     static void of(Policy policy) {
         if (!policy.match().isEmpty()) {
             warnOfUnpricedUnits(policy);
+            warnOfLockoutBehindQueue(policy);
         }
         policy.limits()
                 .forEach((name, limit) ->
@@ -46,6 +49,28 @@ final class RuleWarnings {
                         policy.name(),
                         unit,
                         unit));
+    }
+
+    /** A request that can wait for its turn is not refused, and a full queue starts no lock-out. */
+    private static void warnOfLockoutBehindQueue(Policy policy) {
+        Duration maxWait = policy.queue().map(Policy.Queue::maxWait).orElse(null);
+        if (maxWait != null
+                && !policy.lockout().isEmpty()
+                && policy.limits().values().stream()
+                        .allMatch(limit -> limit.isConcurrent() || freesARequestWithin(limit, maxWait))) {
+            LOG.warn(
+                    "The policy {} starts no lock-out, since a request can wait in its queue for longer than any of its limits"
+                            + " makes one wait. Shorten max-wait, or add a limit over a longer window",
+                    policy.name());
+        }
+    }
+
+    private static boolean freesARequestWithin(Limit limit, Duration wait) {
+        boolean refills = limit.algorithm() == Algorithm.TOKEN_BUCKET || limit.algorithm() == Algorithm.LEAKY_BUCKET;
+        long micros = API.unwrap(limit).window().micros() / (refills ? Math.max(1, limit.amount()) : 1);
+        return !limit.isUnlimited()
+                && limit.unit().equals(Units.REQUESTS)
+                && micros <= TimeUnit.MICROSECONDS.convert(wait);
     }
 
     private static void warnOfAlgorithm(String name, Limit limit) {

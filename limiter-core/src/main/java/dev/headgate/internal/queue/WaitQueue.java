@@ -148,7 +148,8 @@ final class WaitQueue {
                         null,
                         then.reserved(),
                         null,
-                        wait > UNKNOWN_WAIT_MICROS ? Reading.Cause.SPENT : then.cause()));
+                        wait > UNKNOWN_WAIT_MICROS ? Reading.Cause.SPENT : then.cause(),
+                        null));
             }
         }
         return new DecidedPermit(

@@ -89,7 +89,8 @@ public final class WaitQueues {
         if (refusal != null) {
             waiter.result.complete(issuer.conclude(refusal));
         } else if (held == null) {
-            Futures.onSuccess(issuer.askOrRefuse(call.charges()), outcome -> answer(waiter, outcome));
+            Futures.onSuccess(
+                    issuer.askOrRefuse(waiter.chargesWaitingUpTo(maxWaitMicros)), outcome -> answer(waiter, outcome));
         }
         return waiter.result;
     }
@@ -188,6 +189,7 @@ public final class WaitQueues {
                     && wait > waiter.deadline - ticker.micros();
             if (wait > 0
                     && (wait == Reading.NEVER
+                            || reading.lockout() != null
                             || reading.cause() == Reading.Cause.UNKNOWN_PLAN
                             || tooLong
                             || !waiter.waitsFor(charge))) {
@@ -225,7 +227,8 @@ public final class WaitQueues {
                 continue;
             }
             Waiter asked = head;
-            CompletableFuture<Outcome> reply = issuer.askOrRefuse(Pacing.ahead(head.call.charges()));
+            // A call that has waited starts no lock-out: what it ran out of is its time in the queue.
+            CompletableFuture<Outcome> reply = issuer.askOrRefuse(Pacing.ahead(head.chargesWaitingUpTo(Reading.NEVER)));
             if (!reply.isDone()) {
                 Futures.onSuccess(reply, outcome -> {
                     if (answerHead(queue, asked, outcome)) {

@@ -5,6 +5,8 @@ import dev.headgate.Policy;
 import dev.headgate.internal.concurrent.Ticker;
 import dev.headgate.internal.policy.Charge;
 import dev.headgate.internal.policy.ResolvedCall;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -41,6 +43,19 @@ final class Waiter {
 
     boolean waitsFor(Charge charge) {
         return chosenWait || charge.limit().policy().queue().isPresent();
+    }
+
+    /** Its charges, for a store that must know how long it would wait before it locks the key out. */
+    List<Charge> chargesWaitingUpTo(long micros) {
+        List<Charge> charges = call.charges();
+        for (int i = 0; i < charges.size(); i++) {
+            Charge charge = charges.get(i);
+            if (charge.step().meter().lockout() != null && waitsFor(charge)) {
+                charges = new ArrayList<>(charges);
+                charges.set(i, charge.with(charge.step().waitingUpTo(micros)));
+            }
+        }
+        return charges;
     }
 
     static int queueSize(Charge charge) {

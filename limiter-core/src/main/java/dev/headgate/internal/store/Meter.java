@@ -2,6 +2,7 @@ package dev.headgate.internal.store;
 
 import java.time.ZoneId;
 import java.time.temporal.ChronoUnit;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,7 +18,8 @@ public final class Meter {
         FIXED_WINDOW,
         SLIDING_WINDOW,
         SLIDING_LOG,
-        SLOTS
+        SLOTS,
+        LOCKOUT
     }
 
     /** What decides while Redis does not. */
@@ -26,6 +28,9 @@ public final class Meter {
         ALLOW,
         DENY
     }
+
+    /** For how long after a lock-out has ended it makes the next one longer. */
+    private static final long LOCKOUT_MEMORY_MICROS = 24 * 3_600_000_000L;
 
     private final String series;
     private final String policy;
@@ -44,6 +49,8 @@ public final class Meter {
     private final boolean guessed;
     private final boolean expectsReservations;
     private final @Nullable Meter endsWith;
+    private final List<Long> lockoutMicros;
+    private final @Nullable Meter lockout;
     private volatile @Nullable Meter reservations;
 
     private Meter(Builder builder) {
@@ -64,6 +71,13 @@ public final class Meter {
         this.guessed = builder.guessed;
         this.expectsReservations = builder.expectsReservations;
         this.endsWith = builder.endsWith;
+        this.lockoutMicros = builder.lockoutMicros;
+        this.lockout = kind == Kind.LOCKOUT || lockoutMicros.isEmpty() || source.equals("global")
+                ? null
+                : of(policy + ":!lockout", Kind.LOCKOUT, 1, LOCKOUT_MEMORY_MICROS)
+                        .source(source)
+                        .lockout(lockoutMicros)
+                        .build();
     }
 
     /**
@@ -133,7 +147,7 @@ public final class Meter {
     }
 
     boolean expectsReservations() {
-        return expectsReservations;
+        return expectsReservations || (lockout != null && kind != Kind.SLOTS);
     }
 
     /** The fixed window with which the entries of this log end at the latest, if there is one. */
@@ -155,6 +169,16 @@ public final class Meter {
             reservations = log;
         }
         return log;
+    }
+
+    /** The meter of its keys' {@link Lockouts}, if they can have any. All limits of a policy share its counters. */
+    public @Nullable Meter lockout() {
+        return lockout;
+    }
+
+    /** The length of each lock-out in turn. The last repeats. */
+    public List<Long> lockoutMicros() {
+        return lockoutMicros;
     }
 
     public boolean followsCalendar() {
@@ -208,6 +232,7 @@ public final class Meter {
         private boolean guessed;
         private boolean expectsReservations;
         private @Nullable Meter endsWith;
+        private List<Long> lockoutMicros = List.of();
 
         private Builder(String series, Kind kind, long amount, long windowMicros) {
             this.series = series;
@@ -263,6 +288,12 @@ public final class Meter {
         /** Whether every step reads what is reserved. Otherwise only peeks do, and steps that reserve or release. */
         public Builder expectsReservations(boolean expects) {
             this.expectsReservations = expects;
+            return this;
+        }
+
+        /** Locks out a key that has spent the limit, unless that key stands for everyone. */
+        public Builder lockout(List<Long> lengthsMicros) {
+            this.lockoutMicros = List.copyOf(lengthsMicros);
             return this;
         }
 

@@ -9,4 +9,9 @@ import java.util.List;
  * @param degraded whether this node answered in place of Redis
  * @param readings one for each step, in their order
  */
-public record Outcome(boolean applied, boolean degraded, List<Reading> readings) {}
+public record Outcome(boolean applied, boolean degraded, List<Reading> readings) {
+    /** Whether a key that is locked out is among the reasons for a refusal. */
+    public boolean metLockout() {
+        return !applied && readings.stream().anyMatch(reading -> reading.lockout() != null);
+    }
+}

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param reserved how much of what is used may still come back
  * @param reservation present if the step reserved its charge
  * @param cause why the step must wait, if it must; {@link Cause#UNKNOWN_USE} also marks a step that fitted a guess
+ * @param lockout present while the key is locked out. The wait of a take is then no shorter than that.
  */
 public record Reading(
         Meter meter,
@@ -23,11 +24,16 @@ public record Reading(
         @Nullable Receipt receipt,
         long reserved,
         @Nullable Receipt reservation,
-        Cause cause) {
+        Cause cause,
+        @Nullable Lockout lockout) {
+    /** What is left of a lock-out, and whether this step has started it. */
+    public record Lockout(long leftMicros, boolean started) {}
 
-    /** Why a step does not fit. Only for what is spent is the wait known: for the rest it is when to ask again. */
+    /** Why a step does not fit. If that is a reservation or a guess, its wait is only when to ask again. */
     public enum Cause {
         SPENT(NEVER),
+        /** An earlier refusal has locked the key out. */
+        LOCKED_OUT(NEVER),
         /** It would fit if the reservations came back. */
         RESERVED(1_000_000),
         /** The limit is a guess, since the caller's plan could not be looked up. */
@@ -54,7 +60,7 @@ public record Reading(
             long moreInMicros,
             long wholeInMicros,
             @Nullable Receipt receipt) {
-        this(meter, atMicros, free, waitMicros, moreInMicros, wholeInMicros, receipt, 0, null, Cause.SPENT);
+        this(meter, atMicros, free, waitMicros, moreInMicros, wholeInMicros, receipt, 0, null, Cause.SPENT, null);
     }
 
     /** The wait of a step that waiting cannot help. */
@@ -88,12 +94,32 @@ public record Reading(
 
     public Reading withFree(long other) {
         return new Reading(
-                meter, atMicros, other, waitMicros, moreInMicros, wholeInMicros, receipt, reserved, reservation, cause);
+                meter,
+                atMicros,
+                other,
+                waitMicros,
+                moreInMicros,
+                wholeInMicros,
+                receipt,
+                reserved,
+                reservation,
+                cause,
+                lockout);
     }
 
     public Reading withReceipt(@Nullable Receipt other) {
         return new Reading(
-                meter, atMicros, free, waitMicros, moreInMicros, wholeInMicros, other, reserved, reservation, cause);
+                meter,
+                atMicros,
+                free,
+                waitMicros,
+                moreInMicros,
+                wholeInMicros,
+                other,
+                reserved,
+                reservation,
+                cause,
+                lockout);
     }
 
     /** What was reserved may have refilled since, so no more of it counts than is used. */
@@ -102,19 +128,61 @@ public record Reading(
         return part == reserved && own == null && reservation == null
                 ? this
                 : new Reading(
-                        meter, atMicros, free, waitMicros, moreInMicros, wholeInMicros, receipt, part, own, cause);
+                        meter,
+                        atMicros,
+                        free,
+                        waitMicros,
+                        moreInMicros,
+                        wholeInMicros,
+                        receipt,
+                        part,
+                        own,
+                        cause,
+                        lockout);
     }
 
     public Reading withWait(long other) {
         return new Reading(
-                meter, atMicros, free, other, moreInMicros, wholeInMicros, receipt, reserved, reservation, cause);
+                meter,
+                atMicros,
+                free,
+                other,
+                moreInMicros,
+                wholeInMicros,
+                receipt,
+                reserved,
+                reservation,
+                cause,
+                lockout);
     }
 
     /** This refusal, for a cause that may pass sooner than its wait. */
     public Reading refusedFor(Cause other) {
         long wait = Math.min(waitMicros, other.longestWaitMicros);
         return new Reading(
-                meter, atMicros, free, wait, moreInMicros, wholeInMicros, receipt, reserved, reservation, other);
+                meter,
+                atMicros,
+                free,
+                wait,
+                moreInMicros,
+                wholeInMicros,
+                receipt,
+                reserved,
+                reservation,
+                other,
+                lockout);
+    }
+
+    /** This reading, of a key that is locked out. A take has that for its cause, unless it has started the lock-out. */
+    public Reading during(Lockout current, long wait) {
+        Cause why = wait > 0 && !current.started() ? Cause.LOCKED_OUT : cause;
+        return new Reading(
+                meter, atMicros, free, wait, moreInMicros, wholeInMicros, receipt, reserved, reservation, why, current);
+    }
+
+    /** What can be spent just now, which during a lock-out is nothing. */
+    public long remaining() {
+        return lockout == null ? Math.max(0, free) : 0;
     }
 
     /** What is known to be used and cannot come back. Of a counter whose use is a guess, that is nothing. */

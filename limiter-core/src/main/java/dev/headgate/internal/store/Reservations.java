@@ -40,7 +40,9 @@ public final class Reservations {
 
     private static boolean needsLog(Step step) {
         boolean whole = step.operation() == Operation.PEEK || step.operation() == Operation.RESET;
-        return changedBy(step) || step.meter().expectsReservations() || (whole && !step.isOnSlots());
+        return changedBy(step)
+                || step.meter().expectsReservations()
+                || (whole && !step.isOnSlots() && step.meter().kind() != Meter.Kind.LOCKOUT);
     }
 
     private static Step onLog(Step step) {

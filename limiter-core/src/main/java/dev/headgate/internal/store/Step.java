@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
  * @param argument the id of a slot, the share of a lease, or the length from {@link #lasting}
  * @param reserves whether what a take charges is {@linkplain Reservations reserved} until a later step releases it
  * @param releases the reservation that ends with this step, from the reading of its take
+ * @param patienceMicros for how long the caller of a take would wait for their turn, rather than be refused
  */
 public record Step(
         Operation operation,
@@ -18,7 +19,8 @@ public record Step(
         long argument,
         @Nullable Receipt receipt,
         boolean reserves,
-        @Nullable Receipt releases) {
+        @Nullable Receipt releases,
+        long patienceMicros) {
 
     public Step(
             Operation operation,
@@ -28,7 +30,7 @@ public record Step(
             long need,
             long argument,
             @Nullable Receipt receipt) {
-        this(operation, meter, key, amount, need, argument, receipt, false, null);
+        this(operation, meter, key, amount, need, argument, receipt, false, null, 0);
     }
 
     /** The script knows these by their ordinals. */
@@ -138,12 +140,12 @@ public record Step(
 
     /** This take, with its charge reserved. */
     public Step reserving() {
-        return new Step(operation, meter, key, amount, need, argument, receipt, amount > 0, null);
+        return new Step(operation, meter, key, amount, need, argument, receipt, amount > 0, null, patienceMicros);
     }
 
     /** This take, with another need. */
     public Step needing(long other) {
-        return new Step(operation, meter, key, amount, other, argument, receipt, reserves, releases);
+        return new Step(operation, meter, key, amount, other, argument, receipt, reserves, releases, patienceMicros);
     }
 
     /**
@@ -151,12 +153,24 @@ public record Step(
      * step begins ends then, and so does an entry in such a window's log of reservations.
      */
     public Step lasting(long micros) {
-        return new Step(operation, meter, key, amount, need, micros, receipt, reserves, releases);
+        return new Step(operation, meter, key, amount, need, micros, receipt, reserves, releases, patienceMicros);
     }
 
     /** This refund or record, which also ends a reservation. */
     public Step releasing(Receipt reservation) {
-        return new Step(operation, meter, key, amount, need, argument, receipt, false, reservation);
+        return new Step(operation, meter, key, amount, need, argument, receipt, false, reservation, patienceMicros);
+    }
+
+    /** This take, for a caller who would wait so long. */
+    public Step waitingUpTo(long micros) {
+        return new Step(operation, meter, key, amount, need, argument, receipt, reserves, releases, micros);
+    }
+
+    /** The longest wait that starts no lock-out. */
+    public long toleratedMicros() {
+        boolean canStartOne =
+                operation == Operation.TAKE && meter.lockout() != null && !isOnSlots() && !meter.guessed();
+        return canStartOne ? patienceMicros : Long.MAX_VALUE;
     }
 
     public boolean isOnSlots() {

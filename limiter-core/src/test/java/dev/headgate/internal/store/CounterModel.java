@@ -49,6 +49,7 @@ abstract class CounterModel {
             case SLIDING_WINDOW -> new Windows(window, now, true);
             case SLIDING_LOG -> new Log(window, now);
             case SLOTS -> new Holders(window, now);
+            case LOCKOUT -> throw new AssertionError("LockoutHistory has the model of a lock-out");
         };
     }
 

@@ -18,7 +18,9 @@ interface StoreContract {
     long MOST = 1_000_000_000_000_000L;
 
     @ParameterizedTest
-    @EnumSource(names = "SLOTS", mode = EnumSource.Mode.EXCLUDE)
+    @EnumSource(
+            names = {"SLOTS", "LOCKOUT"},
+            mode = EnumSource.Mode.EXCLUDE)
     @Retention(RetentionPolicy.RUNTIME)
     @interface EachAlgorithm {}
 

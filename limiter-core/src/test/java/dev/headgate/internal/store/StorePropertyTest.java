@@ -9,6 +9,7 @@ import dev.headgate.internal.store.memory.MemoryStore;
 import dev.headgate.internal.store.redis.ClockedRedis;
 import java.math.BigInteger;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,7 +24,7 @@ import org.junit.jupiter.api.Test;
 class StorePropertyTest {
     private static final int SEEDS = Integer.getInteger("headgate.seeds", 200);
     private static final int CALLS = 120;
-    private static final List<Kind> KINDS = List.of(Kind.values());
+    private static final List<Kind> KINDS = List.copyOf(EnumSet.complementOf(EnumSet.of(Kind.LOCKOUT)));
     private static final long MAX_AMOUNT = 1_000_000_000_000_000L;
     private static final long MIN_WINDOW = 1_000;
     private static final long MAX_WINDOW = 366 * 86_400_000_000L;
@@ -42,6 +43,15 @@ class StorePropertyTest {
             refusals += new History(seed, true).run();
         }
         assertThat(refusals).isGreaterThan(SEEDS);
+    }
+
+    @Test
+    void javaLuaAndTheModelAgreeOnLockouts() {
+        int lockouts = 0;
+        for (int seed = 0; seed < SEEDS / 2; seed++) {
+            lockouts += new LockoutHistory(seed, REDIS).run();
+        }
+        assertThat(lockouts).isGreaterThan(SEEDS);
     }
 
     /** The model has no bounds, so it sits this one out. */
@@ -143,7 +153,7 @@ class StorePropertyTest {
                 follow(chosen, steps, outcome);
                 refusals += outcome.applied() ? 0 : 1;
                 expected.add(outcome);
-                sent.add(REDIS.apply(steps));
+                sent.add(REDIS.applyAlone(steps));
                 // The first call after the clock has jumped may be sent again, and must not be overtaken.
                 sent.get(0).join();
                 if (call == CALLS || random.nextInt(3) == 0) {

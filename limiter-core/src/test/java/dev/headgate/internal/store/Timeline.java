@@ -36,6 +36,7 @@ public final class Timeline {
     private final AtomicLong clock;
     private final String key = UUID.randomUUID().toString();
     private final List<Receipt> receipts = new ArrayList<>();
+    private final List<Receipt> reservations = new ArrayList<>();
     private long start;
     private Meter meter;
     private Outcome last;
@@ -98,10 +99,12 @@ public final class Timeline {
 
     Outcome apply(Step... steps) {
         last = store.apply(List.of(steps)).join();
-        last.readings().stream()
-                .map(Reading::receipt)
-                .filter(receipt -> receipt != null)
-                .forEach(receipts::add);
+        for (Reading reading : last.readings()) {
+            if (reading.receipt() != null) {
+                receipts.add(reading.receipt());
+                reservations.add(reading.reservation());
+            }
+        }
         return last;
     }
 
@@ -128,6 +131,21 @@ public final class Timeline {
 
     Timeline refused(long cost, long need) {
         return expect(false, Step.take(meter, key, cost, need));
+    }
+
+    Timeline reserved(long cost) {
+        return expect(true, Step.take(meter, key, cost).reserving());
+    }
+
+    /** Ends the reservation of a charge, which stays. */
+    Timeline release(int charge) {
+        return expect(true, Step.record(meter, key, 0).releasing(reservations.get(charge - 1)));
+    }
+
+    Timeline lockedOutFor(String span) {
+        Reading.Lockout lockout = apply(Step.peek(meter, key)).readings().get(0).lockout();
+        assertThat(lockout == null ? 0 : lockout.leftMicros()).isEqualTo(micros(span));
+        return this;
     }
 
     Timeline slotGranted(long slot) {
@@ -164,7 +182,9 @@ public final class Timeline {
 
     /** Charges are counted from 1. */
     Timeline refund(int charge, long amount) {
-        return expect(true, Step.refund(meter, key, amount, receipts.get(charge - 1)));
+        Step refund = Step.refund(meter, key, amount, receipts.get(charge - 1));
+        Receipt reservation = reservations.get(charge - 1);
+        return expect(true, reservation == null ? refund : refund.releasing(reservation));
     }
 
     Timeline free(long expected) {

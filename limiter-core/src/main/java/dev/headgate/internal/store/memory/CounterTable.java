@@ -61,6 +61,7 @@ final class CounterTable {
             case SLIDING_WINDOW -> new SlidingWindow(meter, now);
             case SLIDING_LOG -> new SlidingLog(meter, now);
             case SLOTS -> new Slots(meter, now);
+            case LOCKOUT -> new Lockout(meter, now);
         };
     }
 

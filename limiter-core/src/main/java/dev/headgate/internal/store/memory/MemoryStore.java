@@ -4,14 +4,15 @@ import com.github.benmanes.caffeine.cache.Cache;
 import dev.headgate.internal.concurrent.Ticker;
 import dev.headgate.internal.store.ExactMath;
 import dev.headgate.internal.store.Link;
+import dev.headgate.internal.store.Lockouts;
 import dev.headgate.internal.store.Meter;
 import dev.headgate.internal.store.Outcome;
 import dev.headgate.internal.store.Reading;
-import dev.headgate.internal.store.Reservations;
 import dev.headgate.internal.store.Step;
 import dev.headgate.internal.store.Step.Operation;
 import dev.headgate.internal.store.Store;
 import dev.headgate.internal.store.StoreStatus;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
@@ -24,7 +25,8 @@ import org.jspecify.annotations.Nullable;
  * Counters in this JVM.
  *
  * <p>A call locks only its own counters, in the order of their names, checks them all and then charges them all. A counter
- * that was evicted between the look-up and the lock sends the call back to the table, and so does a clock that was set back.
+ * that was evicted between the look-up and the lock sends the call back to the table, and so does a clock that was set back. Most keys are never locked out, so the counter for that joins the
+ * table only on such a second pass.
  */
 public final class MemoryStore implements Store {
     private static final Comparator<Step> LOCK_ORDER =
@@ -36,8 +38,8 @@ public final class MemoryStore implements Store {
     private final CounterClock clock;
     private final CounterTable counters;
 
-    /** Until something has been reserved, no call pays for looking. */
-    private volatile boolean reserving;
+    /** Until something has been reserved or could be locked out, no call pays for looking. */
+    private volatile boolean looksBeside;
 
     /** The clock gives epoch microseconds, and the ticker only paces the removal of idle counters. */
     public MemoryStore(LongSupplier clock, Ticker ticker, int maxKeys) {
@@ -47,12 +49,12 @@ public final class MemoryStore implements Store {
 
     @Override
     public CompletableFuture<Outcome> apply(List<Step> steps) {
-        for (int i = 0; !reserving && i < steps.size(); i++) {
-            if (steps.get(i).reserves()) {
-                reserving = true;
+        for (int i = 0; !looksBeside && i < steps.size(); i++) {
+            if (steps.get(i).reserves() || steps.get(i).meter().lockout() != null) {
+                looksBeside = true;
             }
         }
-        return reserving ? Reservations.apply(steps, this::answer) : answer(steps);
+        return looksBeside ? Lockouts.apply(steps, this::answer) : answer(steps);
     }
 
     private CompletableFuture<Outcome> answer(List<Step> steps) {
@@ -65,12 +67,14 @@ public final class MemoryStore implements Store {
             return new Outcome(reading.waitMicros() == 0, false, List.of(reading));
         }
         int[] order = lockOrder(steps);
-        while (true) {
+        for (boolean again = false; ; again = true) {
             byte era = clock.era();
             long now = clock.now();
             Counter[] found = new Counter[steps.size()];
             for (int i = 0; i < found.length; i++) {
-                found[i] = find(steps.get(i), era, now);
+                Step step = steps.get(i);
+                boolean keep = charges(step) || (again && step.meter().kind() == Meter.Kind.LOCKOUT);
+                found[i] = counters.find(step.meter(), step.key(), era, now, keep);
             }
             Outcome outcome = lockAndApply(steps, found, order, 0, era, now);
             if (outcome != null) {
@@ -84,7 +88,7 @@ public final class MemoryStore implements Store {
         while (true) {
             byte era = clock.era();
             long now = clock.now();
-            Counter counter = find(step, era, now);
+            Counter counter = counters.find(step.meter(), step.key(), era, now, charges(step));
             Reading reading;
             synchronized (counter) {
                 if (!isUsable(counter, era)) {
@@ -103,10 +107,6 @@ public final class MemoryStore implements Store {
         return new BucketHandle(counters, clock, meter);
     }
 
-    private Counter find(Step step, byte era, long now) {
-        return counters.find(step.meter(), step.key(), era, now, charges(step));
-    }
-
     private boolean isUsable(Counter counter, byte era) {
         return !counter.evicted && clock.align(counter, era);
     }
@@ -122,9 +122,13 @@ public final class MemoryStore implements Store {
         if (charges(step) || found.generation != Counter.NO_GENERATION) {
             return false;
         }
-        Cache<String, Counter> table = counters.tableOf(step.meter());
-        Counter current = table == null ? null : table.getIfPresent(step.key());
+        Counter current = inTable(step);
         return current != null && !current.equals(found);
+    }
+
+    private @Nullable Counter inTable(Step step) {
+        Cache<String, Counter> table = counters.tableOf(step.meter());
+        return table == null ? null : table.getIfPresent(step.key());
     }
 
     private static int[] lockOrder(List<Step> steps) {
@@ -156,12 +160,41 @@ public final class MemoryStore implements Store {
             waits[i] = found[i].check(steps.get(i), now);
             fits &= waits[i] == 0;
         }
-        Reading[] readings = new Reading[found.length];
         List<Link> links = Link.among(steps);
+        List<Integer> lockouts = fits || links.isEmpty() ? List.of() : lockoutsToStart(steps, links, found, waits);
+        for (int index : lockouts) {
+            if (!found[index].equals(inTable(steps.get(index)))) {
+                return null;
+            }
+        }
+        Reading[] readings = new Reading[found.length];
         for (int i = 0; i < found.length; i++) {
             readings[i] = finish(found[i], withinItsWindow(i, steps, links, found), waits[i], fits);
         }
+        for (int index : lockouts) {
+            readings[index] = start((Lockout) found[index], steps.get(index), now);
+        }
         return new Outcome(fits, false, Arrays.asList(readings));
+    }
+
+    private static List<Integer> lockoutsToStart(List<Step> steps, List<Link> links, Counter[] found, long[] waits) {
+        List<Integer> lockouts = new ArrayList<>(1);
+        for (Link link : links) {
+            if (link.lockout() != Link.NONE && waits[link.lockout()] == 0 && !lockouts.contains(link.lockout())) {
+                Step take = steps.get(link.limit());
+                long reserved = link.log() == Link.NONE ? 0 : Math.max(0, found[link.log()].used());
+                long unspent = take.meter().capacity() - found[link.limit()].used() + reserved;
+                if (Lockouts.starts(take, waits[link.limit()], unspent)) {
+                    lockouts.add(link.lockout());
+                }
+            }
+        }
+        return lockouts;
+    }
+
+    private static Reading start(Lockout lockout, Step take, long now) {
+        Step.Receipt receipt = lockout.apply(lockout.next(take.key()));
+        return lockout.read(take.meter(), lockout.check(take, now), receipt);
     }
 
     /** A reservation ends with its window. If that starts at first use, its end is known once it has been charged. */

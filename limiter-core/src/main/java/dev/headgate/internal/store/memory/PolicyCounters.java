@@ -188,7 +188,7 @@ final class PolicyCounters {
     private void beginPass() {
         int wanted = (Arrays.stream(worthsThisPass).sum() + EVICTABLE_ONE_IN - 1) / EVICTABLE_ONE_IN;
         threshold = 0;
-        while (threshold < Worth.EXHAUSTED_AND_REFUSED && worthsThisPass[threshold] < wanted) {
+        while (threshold < Worth.LOCKED_OUT && worthsThisPass[threshold] < wanted) {
             wanted -= worthsThisPass[threshold++];
         }
         evictableAtThreshold = threshold > Worth.HALF_SPENT ? wanted : Long.MAX_VALUE;

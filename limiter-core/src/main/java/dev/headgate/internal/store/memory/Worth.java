@@ -11,10 +11,12 @@ final class Worth {
 
     static final int HALF_SPENT = NEARLY_SPENT / 2;
     private static final int EXHAUSTED = 17;
-    static final int EXHAUSTED_AND_REFUSED = 18;
+    private static final int EXHAUSTED_AND_REFUSED = 18;
+
+    static final int LOCKED_OUT = 19;
 
     /** Never evicted. */
-    static final int HOLDS_SLOTS = 19;
+    static final int HOLDS_SLOTS = 20;
 
     private Worth() {}
 
@@ -24,6 +26,9 @@ final class Worth {
         }
         if (counter.meter.kind() == Meter.Kind.SLOTS) {
             return HOLDS_SLOTS;
+        }
+        if (counter.meter.kind() == Meter.Kind.LOCKOUT) {
+            return counter.used() > 0 ? LOCKED_OUT : EXHAUSTED;
         }
         // Its own level says nothing: a right is always exhausted, and a log of reservations never. It frees no quota.
         if (counter.meter.isBookkeeping()) {

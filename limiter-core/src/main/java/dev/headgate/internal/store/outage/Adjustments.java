@@ -185,6 +185,7 @@ final class Adjustments {
     private Outcome noted(Request request, Outcome answer) {
         for (int i = 0; i < request.steps.size(); i++) {
             request.heard(i, answer, ticker.micros());
+            fallback.noteLockout(request.steps.get(i), request.ledgers.get(i));
         }
         return answer;
     }

@@ -39,7 +39,7 @@ final class AppliedCharge {
         this.endMicros = switch (meter.kind()) {
             case FIXED_WINDOW, SLIDING_WINDOW -> sentMicros + leftOfWindowAt(earliestInRedis, reading);
             case BUCKET -> this.firstSentMicros + meter.refillMicros(step.amount());
-            case SLIDING_LOG, SLOTS -> this.firstSentMicros + meter.windowMicros();
+            case SLIDING_LOG, SLOTS, LOCKOUT -> this.firstSentMicros + meter.windowMicros();
         };
         this.eitherWindow = meter.kind() == Meter.Kind.FIXED_WINDOW && endMicros <= sentMicros;
     }

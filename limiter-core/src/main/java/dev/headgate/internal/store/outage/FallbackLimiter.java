@@ -22,6 +22,9 @@ import org.jspecify.annotations.Nullable;
  * So the nodes together spend what was free, and its refill, once. Slots are this node's own, which are noted here in good
  * times too, against its share of the capacity. Without a recent reading, an {@link Allowance} holds as well.
  *
+ * <p>Lock-outs that Redis has told of are noted here in good times too, and hold under any fallback. None starts here,
+ * since no other node would learn of it.
+ *
  * <p>Decisions take turns, so that none sees a counter that is being started again.
  */
 final class FallbackLimiter {
@@ -67,7 +70,7 @@ final class FallbackLimiter {
             if (isChecked(step)) {
                 start(step, ledgers.get(i));
                 allowances[i] = ledgers.get(i).allowance(step.meter(), now);
-                shares.add(share(step, allowances[i], now));
+                shares.add(share(step, allowances[i], now).waitingUpTo(Reading.NEVER));
             }
         }
         Outcome local = store.applyNow(shares);
@@ -211,9 +214,24 @@ final class FallbackLimiter {
         }
     }
 
+    /** Notes what Redis has last said of a lock-out. A flood of keys evicts ledgers, and lock-outs only last of all. */
+    void noteLockout(Step step, Ledger ledger) {
+        if (step.meter().kind() == Meter.Kind.LOCKOUT) {
+            synchronized (ledger) {
+                long left = ledger.wholeIn(ticker.micros());
+                if (left > 0) {
+                    store.applyOne(Step.record(step.meter(), step.key(), left));
+                } else {
+                    store.remove(step.meter(), step.key());
+                }
+            }
+        }
+    }
+
     /** Starts the counter again if Redis has been heard from since it was last used here. */
     private void start(Step step, Ledger ledger) {
-        Ledger.Start start = step.isOnSlots() ? null : ledger.newStart(ticker.micros());
+        boolean isNoted = step.isOnSlots() || step.meter().kind() == Meter.Kind.LOCKOUT;
+        Ledger.Start start = isNoted ? null : ledger.newStart(ticker.micros());
         if (start != null) {
             long used = ExactMath.add(start.inRedis(), times(start.beside()));
             store.remove(step.meter(), step.key());

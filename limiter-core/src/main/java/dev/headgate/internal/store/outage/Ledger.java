@@ -109,6 +109,11 @@ final class Ledger {
         return new Start(last.usedAfter(age), inShare, Math.max(0, running - age));
     }
 
+    /** How much longer the counter is in use, by the last reply. */
+    synchronized long wholeIn(long now) {
+        return reading == null ? 0 : Math.max(0, reading.wholeInMicros() - (now - heardMicros));
+    }
+
     synchronized void chargeShare(long amount) {
         inShare = ExactMath.add(inShare, amount);
     }

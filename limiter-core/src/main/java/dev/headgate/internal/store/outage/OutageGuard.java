@@ -1,9 +1,9 @@
 package dev.headgate.internal.store.outage;
 
 import dev.headgate.internal.concurrent.Ticker;
+import dev.headgate.internal.store.Lockouts;
 import dev.headgate.internal.store.Outcome;
 import dev.headgate.internal.store.Remote;
-import dev.headgate.internal.store.Reservations;
 import dev.headgate.internal.store.Step;
 import dev.headgate.internal.store.Step.Operation;
 import dev.headgate.internal.store.StoreListener;
@@ -79,7 +79,7 @@ public final class OutageGuard {
 
     /** As {@code Store.apply}. The future never fails. A lease has no fallback, and comes back not applied. */
     public CompletableFuture<Outcome> apply(List<Step> steps, long deadlineMicros) {
-        return Reservations.apply(steps, all -> {
+        return Lockouts.apply(steps, all -> {
             Request request = new Request(all, ledgers.of(all), deadlineMicros);
             Operation operation = all.get(0).operation();
             return operation == Operation.TAKE || operation == Operation.LEASE

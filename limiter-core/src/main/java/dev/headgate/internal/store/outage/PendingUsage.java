@@ -82,7 +82,7 @@ final class PendingUsage {
                         ? end
                         : Math.min(end, outer.windowAround(atMicros).end());
             }
-            case BUCKET, SLOTS -> Long.MAX_VALUE;
+            case BUCKET, SLOTS, LOCKOUT -> Long.MAX_VALUE;
         };
     }
 

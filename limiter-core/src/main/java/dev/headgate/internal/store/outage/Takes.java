@@ -92,6 +92,7 @@ final class Takes {
             Step step = steps.get(i);
             Reading reading = answer.readings().get(i);
             long lacks = request.heard(i, answer, now);
+            fallback.noteLockout(step, request.ledgers.get(i));
             long mustBeLeft = step.operation() == Operation.TAKE ? step.need() - step.amount() : 0;
             if (lacks > 0
                     && answer.applied()

@@ -1,5 +1,6 @@
 package dev.headgate.internal.store.redis;
 
+import dev.headgate.internal.store.Meter;
 import dev.headgate.internal.store.Outcome;
 import dev.headgate.internal.store.Reading;
 import dev.headgate.internal.store.Remote;
@@ -19,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Steps in several Cluster slots, which no one script call can reach.
  *
- * <p>Takes and leases go slot by slot, the narrowest first, so that a caller who is over a limit of their own never
+ * <p>Takes and leases go slot by slot, the narrowest first, so that a caller who is locked out or over a limit of their own never
  * touches one that others share. If a slot refuses or fails, what the earlier ones charged is refunded before the answer
  * is given. Others can see such a charge meanwhile, and it stays if the refund is lost: too little is admitted, never
  * too much. Other steps cannot be refused and go to all slots at once, each slot remembering the id for itself.
@@ -55,7 +56,9 @@ final class CrossSlotRequest {
         if (operation != Operation.TAKE && operation != Operation.LEASE) {
             return atOnce(operation == Operation.PEEK);
         }
-        parts.sort(Comparator.comparing(this::isGlobal).thenComparingLong(this::callsThatFit));
+        parts.sort(Comparator.comparing(this::isGlobal)
+                .thenComparing(this::hasNoLockout)
+                .thenComparingLong(this::callsThatFit));
         return debit(0);
     }
 
@@ -63,12 +66,17 @@ final class CrossSlotRequest {
         return RedisKeys.isGlobal(steps.get(part.get(0)).meter());
     }
 
+    private boolean hasNoLockout(List<Integer> part) {
+        return part.stream().noneMatch(index -> steps.get(index).meter().kind() == Meter.Kind.LOCKOUT);
+    }
+
     private long callsThatFit(List<Integer> part) {
         return part.stream()
                 .map(steps::get)
+                .filter(step -> step.meter().kind() != Meter.Kind.LOCKOUT)
                 .mapToLong(step -> step.meter().capacity() / Math.max(1, step.amount()))
                 .min()
-                .orElseThrow();
+                .orElse(0);
     }
 
     private CompletableFuture<Outcome> atOnce(boolean harmless) {

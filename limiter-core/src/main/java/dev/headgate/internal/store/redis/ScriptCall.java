@@ -31,22 +31,23 @@ import org.jspecify.annotations.Nullable;
  * <pre>
  * argument = serial request*
  * request  = notAfter markerMillis:4 steps:4 links:2 onlyCheck:1 step* link*
- * step     = operation:1 kind:1 limit capacity window amount (need argument windowStart windowEnd | receipt)
+ * step     = operation:1 kind:1 limit capacity window amount (need argument windowStart windowEnd | receipt) [lengths]
  * receipt  = generation mark at amount
- * link     = limit:2 log:2, which count the steps from 1, with 0 for none
+ * lengths  = count:1 length*, if the kind is a lock-out
+ * link     = tolerated limit:2 log:2 lockout:2, which count the steps from 1, with 0 for none
  * reply    = serial time ending:1 (answer* | error text)
  * answer   = status:1 reading*
  * reading  = time free wait moreIn wholeIn charged generation mark
  * </pre>
  */
 final class ScriptCall {
-    static final String SCRIPT = Stream.of("exact.lua", "windows.lua", "entries.lua", "counters.lua")
+    static final String SCRIPT = Stream.of("exact.lua", "windows.lua", "entries.lua", "lockout.lua", "counters.lua")
             .map(ScriptCall::resource)
             .collect(Collectors.joining("\n"));
 
     private static final int REQUEST_BYTES = Double.BYTES + 2 * Integer.BYTES + Short.BYTES + 1;
     private static final int STEP_BYTES = 2 + 8 * Double.BYTES;
-    private static final int LINK_BYTES = 2 * Short.BYTES;
+    private static final int LINK_BYTES = Double.BYTES + 3 * Short.BYTES;
     private static final int REPLY_HEAD_BYTES = 2 * Double.BYTES + 1;
     private static final int ANSWERED = 0;
     private static final int UNWRITTEN = 1;
@@ -107,9 +108,14 @@ final class ScriptCall {
     byte[] argument() {
         int size = Double.BYTES;
         for (ScriptRequest request : requests) {
-            size += REQUEST_BYTES
-                    + STEP_BYTES * request.steps().size()
-                    + LINK_BYTES * Link.among(request.steps()).size();
+            size += REQUEST_BYTES + LINK_BYTES * Link.among(request.steps()).size();
+            for (Step step : request.steps()) {
+                Meter meter = step.meter();
+                size += STEP_BYTES
+                        + (meter.kind() == Meter.Kind.LOCKOUT
+                                ? 1 + Double.BYTES * meter.lockoutMicros().size()
+                                : 0);
+            }
         }
         ByteBuffer out = ByteBuffer.allocate(size).order(ByteOrder.LITTLE_ENDIAN);
         put(out, serial);
@@ -122,7 +128,10 @@ final class ScriptCall {
                 put(out, step);
             }
             for (Link link : links) {
-                out.putShort((short) (link.limit() + 1)).putShort((short) (link.log() + 1));
+                put(out, request.steps().get(link.limit()).toleratedMicros());
+                out.putShort((short) (link.limit() + 1))
+                        .putShort((short) (link.log() + 1))
+                        .putShort((short) (link.lockout() + 1));
             }
         }
         return out.array();
@@ -146,6 +155,10 @@ final class ScriptCall {
             put(out, step.need(), step.argument(), window.start(), window.end());
         } else {
             put(out, step.need(), step.argument() & mask, 0, 0);
+        }
+        if (meter.kind() == Meter.Kind.LOCKOUT) {
+            out.put((byte) meter.lockoutMicros().size());
+            meter.lockoutMicros().forEach(length -> put(out, length));
         }
     }
 

@@ -34,7 +34,19 @@ record CachedReading(Reading reading, long need, long sentMicros, long arrivedMi
     /** How long a take must wait: 0, a time, {@link Reading#NEVER} or {@link #UNSURE}. */
     long waitFor(long wanted, long now) {
         long wait = waitOnArrival(wanted);
-        return wait == UNSURE || wait == Reading.NEVER ? wait : left(wait, now);
+        long own = wait == UNSURE || wait == Reading.NEVER ? wait : left(wait, now);
+        long lockedOut = lockoutLeft(now);
+        return lockedOut == 0 ? own : Math.max(lockedOut, own == UNSURE ? left(reading.wholeInMicros(), now) : own);
+    }
+
+    long lockoutLeft(long now) {
+        Reading.Lockout lockout = reading.lockout();
+        return lockout == null ? 0 : left(lockout.leftMicros(), now);
+    }
+
+    /** Whether it tells of a lock-out that is over, so that its wait says nothing of the limit. */
+    boolean outlivedLockout(long now) {
+        return reading.lockout() != null && lockoutLeft(now) == 0;
     }
 
     private long waitOnArrival(long wanted) {
@@ -78,8 +90,10 @@ record CachedReading(Reading reading, long need, long sentMicros, long arrivedMi
         if (moreIn == 0 && wholeIn > 0) {
             moreIn = Math.min(wholeIn, meter.refillMicros(1));
         }
-        return new Reading(meter, reading.atMicros() + age, free, waitMicros, moreIn, wholeIn, receipt)
+        Reading aged = new Reading(meter, reading.atMicros() + age, free, waitMicros, moreIn, wholeIn, receipt)
                 .withReserved(reading.reserved(), null);
+        long lockedOut = lockoutLeft(now);
+        return lockedOut == 0 ? aged : aged.during(new Reading.Lockout(lockedOut, false), waitMicros);
     }
 
     /** Leased permits may have refilled in Redis since, so they never lift what is free past the capacity. */

@@ -14,13 +14,17 @@ final class LeaseRules {
 
     private LeaseRules() {}
 
-    /** Whether a take is of a sort that a lease can serve. */
+    /**
+     * Whether a take is of a sort that a lease can serve. A key that can be locked out has none: a lease would pass a
+     * lock-out, and one on another node would make the limit look spent.
+     */
     static boolean suits(Step step) {
         Meter meter = step.meter();
         return step.amount() > 0
                 && step.need() == step.amount()
                 && !step.reserves()
                 && !meter.exact()
+                && meter.lockout() == null
                 && meter.kind() != Meter.Kind.SLOTS
                 && meter.kind() != Meter.Kind.SLIDING_LOG
                 && Lease.lifeMicros(meter) >= MIN_LIFE_MICROS;

@@ -1,5 +1,6 @@
 package dev.headgate.internal.store.tier;
 
+import dev.headgate.internal.store.Lockouts;
 import dev.headgate.internal.store.Meter;
 import dev.headgate.internal.store.Reading;
 import dev.headgate.internal.store.Step;
@@ -58,11 +59,11 @@ final class SharedCounterState {
         return seen != null && (seen.refusing() || (busy != null && (busy.pause() != null || busy.flood() != null)));
     }
 
-    /** What Redis would say to a take, or null if Redis must be asked. */
+    /** What Redis would say to a take, or null if Redis must be asked, as it must to start a lock-out. */
     @Nullable
     Reading recall(Step step, long now) {
         CachedReading seen = step.meter().exact() ? null : recent(step.meter(), now, CachedReading.LIFE_MICROS);
-        if (seen == null) {
+        if (seen == null || seen.outlivedLockout(now)) {
             return null;
         }
         long wait = seen.waitFor(step.need(), now);
@@ -87,7 +88,21 @@ final class SharedCounterState {
             return null;
         }
         Reading reading = seen.readingAt(now, held, wait, null);
-        return wait > 0 && reading.free() >= step.need() && held > 0 ? null : reading;
+        if (reading.lockout() != null) {
+            return reading;
+        }
+        boolean fitsButForALease = wait > 0 && reading.free() >= step.need() && held > 0;
+        return fitsButForALease || Lockouts.starts(step, wait, reading.free() + reading.reserved()) ? null : reading;
+    }
+
+    /** Whether Redis has told this node again and again, within a second, that the key is locked out. */
+    boolean isFloodedInLockout(Meter meter, long now) {
+        CachedReading seen = recent(meter, now, CachedReading.LIFE_MICROS);
+        HotCounter busy = hot;
+        return seen != null
+                && seen.lockoutLeft(now) > 0
+                && busy != null
+                && busy.trips(now) >= LeaseRules.TRIPS_OF_A_FLOOD;
     }
 
     /** The reading for a step that a lease served. */

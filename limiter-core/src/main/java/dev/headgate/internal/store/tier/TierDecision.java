@@ -2,6 +2,7 @@ package dev.headgate.internal.store.tier;
 
 import dev.headgate.internal.concurrent.Futures;
 import dev.headgate.internal.concurrent.Ticker;
+import dev.headgate.internal.store.Meter;
 import dev.headgate.internal.store.Outcome;
 import dev.headgate.internal.store.Reading;
 import dev.headgate.internal.store.Step;
@@ -144,20 +145,35 @@ final class TierDecision {
         return seen != null && seen.refusing() && !steps.get(i).meter().exact();
     }
 
-    /** True if some step is known to be refused, and there is a reading for every other. */
+    /** True if some step is known to be refused, and every other has a reading or can do without. */
     private boolean recallRefusal(Reading[] readings, long now) {
         boolean refused = false;
         for (int i = 0; i < states.length; i++) {
             if (leases[i] == null) {
                 Reading reading = states[i].recall(steps.get(i), now);
                 if (reading == null) {
-                    return false;
+                    if (!canGoUnread(i, now)) {
+                        return false;
+                    }
+                    reading = Reading.unknown(steps.get(i).meter(), null);
                 }
                 readings[i] = reading;
                 refused |= reading.waitMicros() > 0 && states[i].isRefusing();
             }
         }
         return refused;
+    }
+
+    /** A flood on a key that is locked out may bring a new key of another policy with each call, such as an address. */
+    private boolean canGoUnread(int index, long now) {
+        Meter meter = steps.get(index).meter();
+        for (int i = 0; i < states.length; i++) {
+            Meter other = steps.get(i).meter();
+            if (other.lockout() != null && states[i].isFloodedInLockout(other, now)) {
+                return !meter.exact() && states[index].recent(meter, now, CachedReading.LIFE_MICROS) == null;
+            }
+        }
+        return false;
     }
 
     private CompletableFuture<Outcome> retryAfter(CompletableFuture<Boolean> answered) {
@@ -200,6 +216,7 @@ final class TierDecision {
         long now = ticker.micros();
         Reading[] readings = new Reading[states.length];
         HotCounter inTheWay = null;
+        boolean mayAskAgain = round <= MAX_ROUNDS && !outcome.metLockout();
         for (int i = 0, next = 0; i < states.length; i++) {
             if (leases[i] != null) {
                 continue;
@@ -217,7 +234,7 @@ final class TierDecision {
                 leaseScheduler.granted(step, states[i], reading.free(), now);
             } else if (reading.waitMicros() == 0) {
                 readings[i] = shown;
-            } else if (shown.free() >= step.need() && round <= MAX_ROUNDS) {
+            } else if (shown.free() >= step.need() && mayAskAgain) {
                 inTheWay = states[i].hot();
             } else if (!step.isOnSlots() && !step.meter().exact()) {
                 leaseScheduler.refused(step, states[i], reading, now);

@@ -5,7 +5,7 @@
 --
 -- A value is a run of MessagePack integers: the kind, the time, the time less the generation, and the kind's own.
 
-local KINDS = { [0] = Bucket, FixedWindow, SlidingWindow, SlidingLog, Slots }
+local KINDS = { [0] = Bucket, FixedWindow, SlidingWindow, SlidingLog, Slots, Lockout }
 local TAKE, PEEK, LEASE, RECORD, REFUND, GRANT, RESET, RAISE = 0, 1, 2, 3, 4, 5, 6, 7
 local APPLIED, REFUSED, LATE, STALE, FOREIGN = 0, 1, 2, 3, 4
 local ANSWERED, UNWRITTEN, BROKEN = 0, 1, 2
@@ -187,6 +187,28 @@ local function apply(s)
   return amount, kind.add(c, amount, slot, s.finish)
 end
 
+local function reserved(s)
+  return s.log and max(0, s.log.counter.used) or 0
+end
+
+-- Lockouts.starts. Returns what `apply` does, for a step of a request that is refused.
+local function startLockout(s)
+  local c = s.counter
+  if s.wait > 0 then
+    return 0, 0
+  end
+  for _, take in ipairs(s.limits) do
+    local limit = take.counter
+    if take.wait > take.tolerated and take.need > take.capacity - limit.kind.used(limit) + reserved(take) then
+      local length = s.lengths[min(c.count + 1, #s.lengths)]
+      begin(s)
+      s.wait = length + (c.time - now)
+      return length, Lockout.add(c, length)
+    end
+  end
+  return 0, 0
+end
+
 local function reading(s, charged, mark)
   local c, capacity = s.counter, s.capacity
   local used, moreIn, wholeIn = c.kind.used(c), 0, 0
@@ -246,17 +268,24 @@ while position <= #input do
   for i = 1, count do
     local s = steps[i] or {
       key = false, operation = 0, ordinal = 0, limit = 0, capacity = 0, window = 0, amount = 0, need = 0,
-      argument = 0, start = 0, finish = 0, counter = false, wait = 0, log = false,
+      argument = 0, start = 0, finish = 0, counter = false, wait = 0, log = false, tolerated = 0,
     }
     s.operation, s.ordinal, s.limit, s.capacity, s.window, s.amount, s.need, s.argument, s.start, s.finish, position =
       unpackAt('<BBdddddddd', input, position)
     keyIndex = keyIndex + 1
     steps[i], s.key, s.log = s, KEYS[keyIndex], false
+    if KINDS[s.ordinal] == Lockout then
+      s.lengths, s.limits = { unpackAt('<' .. string.rep('d', string.byte(input, position)), input, position + 1) }, {}
+      position = table.remove(s.lengths)
+    end
   end
   for _ = 1, links do
-    local limit, log
-    limit, log, position = unpackAt('<I2I2', input, position)
-    steps[limit].log = steps[log] or false
+    local tolerated, limit, log, lockout
+    tolerated, limit, log, lockout, position = unpackAt('<dI2I2I2', input, position)
+    steps[limit].log, steps[limit].tolerated = steps[log] or false, tolerated
+    if lockout > 0 then
+      table.insert(steps[lockout].limits, steps[limit])
+    end
   end
   if markerMillis > 0 then
     keyIndex = keyIndex + 1
@@ -270,7 +299,8 @@ while position <= #input do
     end
   elseif status == REFUSED then
     for i = 1, count do
-      output[#output + 1] = reading(steps[i], 0, 0)
+      local s = steps[i]
+      output[#output + 1] = s.counter.kind == Lockout and reading(s, startLockout(s)) or reading(s, 0, 0)
     end
   end
 end

@@ -80,7 +80,7 @@ class ClockJumpTest {
     }
 
     @ParameterizedTest
-    @EnumSource(Meter.Kind.class)
+    @EnumSource(names = "LOCKOUT", mode = EnumSource.Mode.EXCLUDE)
     void noCounterIsForgottenOrStandsStill(Meter.Kind kind) {
         Meter meter = Meter.of("api::x", kind, 1, MINUTE).build();
         setWallClockOffBy(JUMP);
@@ -92,7 +92,7 @@ class ClockJumpTest {
     }
 
     @ParameterizedTest
-    @EnumSource(Meter.Kind.class)
+    @EnumSource(names = "LOCKOUT", mode = EnumSource.Mode.EXCLUDE)
     void aChargeFromBeforeTheCorrectionCanBeRefunded(Meter.Kind kind) {
         Meter meter = Meter.of("api::x", kind, 1, DAY).build();
         setWallClockOffBy(JUMP);

@@ -114,7 +114,7 @@ class RoomTest {
     }
 
     @ParameterizedTest
-    @EnumSource(Meter.Kind.class)
+    @EnumSource(names = "LOCKOUT", mode = EnumSource.Mode.EXCLUDE)
     void onePolicyHoldsMaxKeysOrdinaryCounters(Meter.Kind kind) {
         Meter meter = Meter.of("api::x", kind, 100, DAY).build();
         for (int call = 0; call < (kind == Meter.Kind.SLOTS ? 4 : 20); call++) {

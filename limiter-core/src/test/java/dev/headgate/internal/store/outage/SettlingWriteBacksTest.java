@@ -27,7 +27,9 @@ class SettlingWriteBacksTest {
     }
 
     @ParameterizedTest
-    @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "SLOTS")
+    @EnumSource(
+            mode = EnumSource.Mode.EXCLUDE,
+            names = {"SLOTS", "LOCKOUT"})
     void beforeDuringAndAfterItsWriteBack(Meter.Kind kind) {
         Meter budget = budget(kind);
         node.beginOutage();

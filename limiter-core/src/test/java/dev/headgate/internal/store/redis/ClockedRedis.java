@@ -2,6 +2,7 @@ package dev.headgate.internal.store.redis;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.headgate.internal.store.Lockouts;
 import dev.headgate.internal.store.Outcome;
 import dev.headgate.internal.store.Remote;
 import dev.headgate.internal.store.Step;
@@ -71,6 +72,11 @@ public final class ClockedRedis implements Store {
 
     @Override
     public CompletableFuture<Outcome> apply(List<Step> steps) {
+        return Lockouts.apply(steps, this::applyAlone);
+    }
+
+    /** Adds no steps on reservations or lock-outs. */
+    public CompletableFuture<Outcome> applyAlone(List<Step> steps) {
         return remote.apply(steps, Remote.ONCE, MINUTE_MICROS);
     }
 

@@ -95,6 +95,7 @@ class RedisRemoteTest {
     @Test
     void fiveLimitsCostOneCall() {
         Step[] steps = List.of(Meter.Kind.values()).stream()
+                .filter(kind -> kind != Meter.Kind.LOCKOUT)
                 .map(kind -> Step.take(meter(kind, 5, "1m").build(), "key of " + kind, 1))
                 .toArray(Step[]::new);
         long before = REDIS.scriptCalls();

@@ -3,10 +3,11 @@ package dev.headgate.internal.store.redis;
 import dev.headgate.internal.store.AlgorithmContract;
 import dev.headgate.internal.store.CalendarContract;
 import dev.headgate.internal.store.FirstUseContract;
+import dev.headgate.internal.store.LockoutContract;
 import dev.headgate.internal.store.Timeline;
 import org.junit.jupiter.api.AfterAll;
 
-class RedisStoreContractTest implements AlgorithmContract, CalendarContract, FirstUseContract {
+class RedisStoreContractTest implements AlgorithmContract, CalendarContract, FirstUseContract, LockoutContract {
     private static final ClockedRedis REDIS = new ClockedRedis();
 
     @AfterAll

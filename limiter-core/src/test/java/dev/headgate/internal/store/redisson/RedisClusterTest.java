@@ -70,6 +70,7 @@ class RedisClusterTest {
         limiter = connected(Limiters.builder()
                 .redisConfig(file)
                 .policy(strict("two", 2).build())
+                .policy(strict("login", 2).lockout("366d").build())
                 .policy(strict("three", 3).build())
                 .policy(Policy.named("yearly")
                         .limit(Limit.parse("4/year").withExact(true))
@@ -127,6 +128,24 @@ class RedisClusterTest {
         assertThat(permit.limits()).extracting(Usage::exceeded).containsExactly(true, false, true);
         assertThat(limiter.tryAcquire("two", "user").remaining()).isEqualTo(1);
         assertThat(take(limiter, "site")).isEqualTo("9 left");
+    }
+
+    @Test
+    void aLockoutStartsInItsOwnSlotWhicheverSlotRefusesFirst() {
+        for (int i = 0; i < 2; i++) {
+            assertThat(limiter.tryAcquire(Call.to("login", "ann").and("login", "bob"))
+                            .granted())
+                    .isTrue();
+        }
+
+        Permit permit =
+                limiter.tryAcquire(Call.to("three", "team").and("login", "ann").and("login", "bob"));
+
+        assertThat(permit.limits())
+                .extracting(usage -> usage.lockedOutUntil().isPresent())
+                .containsExactly(false, true, true);
+        assertThat(limiter.usage("login", "bob").get(0).lockedOutUntil()).isPresent();
+        assertThat(limiter.usage("three", "team").get(0).used()).isZero();
     }
 
     @Test

@@ -79,7 +79,7 @@ final class BillingSimulation {
         }
         for (String shard : SHAKY) {
             for (Meter.Kind kind : Meter.Kind.values()) {
-                if (kind != Meter.Kind.SLOTS) {
+                if (kind != Meter.Kind.SLOTS && kind != Meter.Kind.LOCKOUT) {
                     budgets.add(new Budget(kind, shard, LIMIT));
                 }
             }

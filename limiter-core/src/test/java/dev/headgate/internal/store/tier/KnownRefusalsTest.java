@@ -25,7 +25,9 @@ class KnownRefusalsTest {
     private final Meter five = daily(5).build();
 
     @ParameterizedTest
-    @EnumSource(names = "SLOTS", mode = EnumSource.Mode.EXCLUDE)
+    @EnumSource(
+            names = {"SLOTS", "LOCKOUT"},
+            mode = EnumSource.Mode.EXCLUDE)
     void aRememberedRefusalReadsAsRedisWouldSayIt(Meter.Kind kind) {
         Meter meter = Meter.of("m", kind, 10, 60 * SECOND).build();
         Meter exact = Meter.of("m", kind, 10, 60 * SECOND).exact(true).build();
@@ -44,7 +46,9 @@ class KnownRefusalsTest {
     }
 
     @ParameterizedTest
-    @EnumSource(names = "SLOTS", mode = EnumSource.Mode.EXCLUDE)
+    @EnumSource(
+            names = {"SLOTS", "LOCKOUT"},
+            mode = EnumSource.Mode.EXCLUDE)
     void aFloodOfMixedCostsSeldomReachesRedisAndItsWaitsAreEnough(Meter.Kind kind) {
         Meter meter = Meter.of("m", kind, 1000, 86_400 * SECOND).build();
         node.take(meter, 1000);
