@@ -234,6 +234,8 @@ class LockoutTest {
         fail(limiter, 2);
 
         granted(limiter, LOGIN, 3);
+        // An alert waits a second for the settlement of calls that have only just ended.
+        nodes.time.advance(Duration.ofSeconds(1));
 
         alerts.await("exhausted 2 of 2");
     }
