@@ -202,7 +202,7 @@ class LockoutTest {
     void waitingAndAFullQueueStartNoneButALimitThatCannotBeWaitedForDoes(Nodes nodes) {
         Limiter limiter = nodes.start(RULES);
         Call call = Call.to("paced", "ann");
-        limiter.acquireAsync(call);
+        assertThat(limiter.acquireAsync(call).join().granted()).isTrue();
 
         CompletableFuture<Permit> waiting = limiter.acquireAsync(call);
         assertThat(limiter.acquireAsync(call).join().granted()).isFalse();
