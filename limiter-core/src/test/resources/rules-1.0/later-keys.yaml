@@ -1,4 +1,5 @@
 local: { shutdown-timeout: 45s }
+http: { path-case: ignore }
 policies:
   chat:
     limit: 10 usd/month
@@ -7,3 +8,12 @@ policies:
     retry: { repeat: idempotent }
   trial: { limit: { allow: 5 usd/30d, starts: first-use } }
   login: { key: principal, limit: 5/15m, lockout: [30m, 2h] }
+  bots:
+    match: /**
+    when: header:User-Agent = *bot*
+    unless: ip = 10.0.0.0/8
+    key: header:X-Api-Key
+    missing-key: deny
+    stage: before-authentication
+    limit: 10/min
+  search: { match: /search, replaces: bots, limit: 100/min }

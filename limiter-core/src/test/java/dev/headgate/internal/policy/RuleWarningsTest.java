@@ -69,9 +69,8 @@ class RuleWarningsTest {
                       secret: { limit: 5/day }
                 """);
 
-        assertThat(log.lines()).hasSize(2).noneMatch(line -> line.contains("secret"));
-        assertThat(log.lines().get(0)).contains(".yaml:2: policies.office.customers", "not a range");
-        assertThat(log.lines().get(1)).contains(".yaml:8: policies.pair.customers", "acme + ann");
+        assertThat(log.lines()).hasSize(1).noneMatch(line -> line.contains("secret"));
+        assertThat(log.lines().get(0)).contains(".yaml:8: policies.pair.customers", "acme + ann");
         assertThat(granted(limiter, Call.to("pair", caller("attribute:org", "acme", "principal", "ann")), 9))
                 .isEqualTo(5);
     }

@@ -103,8 +103,25 @@ final class LockoutHistory {
             }
             long wait = look();
             redis.clock.addAndGet(random.nextInt(3) == 0 ? Math.max(0, pause(wait) - random.nextInt(2)) : 0);
+            leaveLastSeconds();
         }
         return started;
+    }
+
+    /**
+     * A node names the window of a reservation by its estimate of Redis's clock. That runs on while this clock stands
+     * still, so the two could never agree just before a window ends.
+     */
+    private void leaveLastSeconds() {
+        for (Limit limit : limits) {
+            Meter meter = limit.known;
+            if (meter.kind() == Kind.FIXED_WINDOW && !meter.startsAtFirstUse()) {
+                long end = meter.windowAround(now()).end();
+                if (end - now() < SECOND) {
+                    redis.clock.set(end);
+                }
+            }
+        }
     }
 
     private long pause(long wholeInMicros) {

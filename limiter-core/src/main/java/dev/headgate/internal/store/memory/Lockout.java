@@ -31,7 +31,7 @@ final class Lockout extends Counter {
 
     @Override
     void elapse(long now) {
-        if (now >= end + meter.windowMicros()) {
+        if (count == 0 || now >= end + meter.windowMicros()) {
             count = 0;
             generation = NO_GENERATION;
         }

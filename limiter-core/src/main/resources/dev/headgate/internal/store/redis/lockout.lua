@@ -20,7 +20,7 @@ function Lockout.clear(c)
 end
 
 function Lockout.elapse(c, now)
-  if now >= c.finish + c.window then
+  if c.count == 0 or now >= c.finish + c.window then
     c.count, c.generation = 0, NO_GENERATION
   end
 end
