@@ -105,7 +105,7 @@ class FailureCountTest {
         startInTwoStages(BY_ADDRESS + BY_HEADER);
         site.send("/login", "Test-User: ann");
 
-        assertThat(warnings()).singleElement().asString().contains("by-header", "key it by ip");
+        assertThat(warnings()).singleElement().asString().contains("by-header", "stage: before-authentication");
     }
 
     @Test
