@@ -3,7 +3,6 @@ package dev.headgate.servlet;
 import io.undertow.Handlers;
 import io.undertow.Undertow;
 import io.undertow.UndertowOptions;
-import io.undertow.security.api.AuthenticationMode;
 import io.undertow.security.idm.Account;
 import io.undertow.security.idm.Credential;
 import io.undertow.security.idm.IdentityManager;
@@ -39,8 +38,6 @@ final class UndertowContainer implements Container {
                 .setContextPath(prefix)
                 .setEagerFilterInit(true)
                 .setLoginConfig(Servlets.loginConfig("BASIC", "test"))
-                // As the other containers do, it leaves passwords alone where no constraint asks for one.
-                .setAuthenticationMode(AuthenticationMode.CONSTRAINT_DRIVEN)
                 .setIdentityManager(new Users())
                 .addErrorPage(Servlets.errorPage(ERROR_PAGE))
                 .addServletContainerInitializer(new ServletContainerInitializerInfo(

@@ -19,7 +19,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-@Tag(Container.EVERY)
+/** Undertow answers wrong Basic credentials itself, before any filter, so those tests do not run on every container. */
 class SourcesTest {
     @RegisterExtension
     final Site site = new Site();
@@ -42,6 +42,7 @@ class SourcesTest {
     }
 
     @Test
+    @Tag(Container.EVERY)
     void everySpellingOfAPathMeetsItsCounter() throws Exception {
         site.at("/shop");
         limitBy("method + path");
@@ -55,6 +56,7 @@ class SourcesTest {
     }
 
     @Test
+    @Tag(Container.EVERY)
     void aHostHasNoCasePortOrLastDot() throws Exception {
         limitBy("host");
 
@@ -63,6 +65,7 @@ class SourcesTest {
     }
 
     @Test
+    @Tag(Container.EVERY)
     void aCookieIsFoundAmongOthersInAnySpelling() throws Exception {
         limitBy("cookie:sid");
 
@@ -93,6 +96,7 @@ class SourcesTest {
     }
 
     @Test
+    @Tag(Container.EVERY)
     void aRequiredKeyIsNamedInA400() throws Exception {
         site.start("policies: { api: { match: /**, key: 'header:X-Api-Key', missing-key: deny, limit: 1/h } }");
 
