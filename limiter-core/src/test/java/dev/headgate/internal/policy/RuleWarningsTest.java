@@ -60,7 +60,7 @@ class RuleWarningsTest {
     void customersThatCanNeverMatchAreWarnedOfByLineAndNotByName(Nodes nodes) {
         Limiter limiter = nodes.start("""
                 policies:
-                  office: { key: ip, limit: 1/day, customers: { 192.0.2.0/24: { limit: 5/day }, 192.0.2.9: { limit: 5/day } } }
+                  office: { key: ip, limit: 1/day, customers: { 192.0.2.0/24: { limit: 5/day }, 192.0.2.0/33: { limit: 5/day }, 192.0.2.9: { limit: 5/day } } }
                   pair:
                     key: attribute:org + principal
                     limit: 1/day
@@ -69,8 +69,11 @@ class RuleWarningsTest {
                       secret: { limit: 5/day }
                 """);
 
-        assertThat(log.lines()).hasSize(1).noneMatch(line -> line.contains("secret"));
-        assertThat(log.lines().get(0)).contains(".yaml:8: policies.pair.customers", "acme + ann");
+        assertThat(log.lines()).hasSize(2).noneMatch(line -> line.contains("secret"));
+        assertThat(log.lines().get(0))
+                .contains(
+                        ".yaml:2: policies.office.customers", "this customer, since", "neither an address nor a range");
+        assertThat(log.lines().get(1)).contains(".yaml:8: policies.pair.customers", "acme + ann");
         assertThat(granted(limiter, Call.to("pair", caller("attribute:org", "acme", "principal", "ann")), 9))
                 .isEqualTo(5);
     }
