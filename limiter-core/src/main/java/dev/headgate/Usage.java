@@ -90,12 +90,7 @@ public final class Usage {
 
     /** When the caller's {@linkplain Policy.Builder#lockout(Duration...) lock-out} under this policy ends, during one. */
     public Optional<Instant> lockedOutUntil() {
-        return reading.lockout() == null ? Optional.empty() : Optional.of(after(lockoutLeft()));
-    }
-
-    private long lockoutLeft() {
-        Reading.Lockout lockout = reading.lockout();
-        return lockout == null ? 0 : lockout.leftMicros();
+        return reading.lockout() == null ? Optional.empty() : Optional.of(after(reading.lockoutLeftMicros()));
     }
 
     private Instant after(long micros) {
@@ -117,13 +112,13 @@ public final class Usage {
         long wait = reading.waitMicros();
         long more = reading.lockout() == null
                 ? reading.moreInMicros()
-                : Math.max(lockoutLeft(), reading.free() > 0 ? 0 : reading.moreInMicros());
+                : Math.max(reading.lockoutLeftMicros(), reading.free() > 0 ? 0 : reading.moreInMicros());
         return Duration.of(wait > 0 && wait != Reading.NEVER ? wait : more, ChronoUnit.MICROS);
     }
 
     /** When the whole quota is free again, if nothing more is spent. */
     public Instant resetsAt() {
-        return after(Math.max(reading.wholeInMicros(), lockoutLeft()));
+        return after(Math.max(reading.wholeInMicros(), reading.lockoutLeftMicros()));
     }
 
     @Override

@@ -49,8 +49,8 @@ final class AlertElection {
 
     /** The right for a window that started at first use ends with that window, which has {@code leftMicros} left. */
     void ifWon(AlertRight right, Identity who, long leftMicros, Runnable raise) {
-        long lasting = right.ofQuota().get(0).startsAtFirstUse() ? leftMicros : 0;
         Meter ofQuota = right.ofQuota().get(who.source());
+        long lasting = ofQuota.startsAtFirstUse() ? leftMicros : 0;
         Subject subject = new Subject(ofQuota.id(), who.key());
         long now = clock.getAsLong();
         Long quiet = quietUntil.getIfPresent(subject);

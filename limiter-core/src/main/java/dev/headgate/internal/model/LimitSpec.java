@@ -32,16 +32,7 @@ public final class LimitSpec {
             int warnAt,
             @Nullable Duration expiry,
             @Nullable Boolean firstUse) {
-        static final Choices NONE = new Choices(null, NO_BURST, null, 0, null);
-
-        Choices(
-                @Nullable Algorithm algorithm,
-                long burst,
-                @Nullable Boolean exact,
-                int warnAt,
-                @Nullable Duration expiry) {
-            this(algorithm, burst, exact, warnAt, expiry, null);
-        }
+        static final Choices NONE = new Choices(null, NO_BURST, null, 0, null, null);
 
         Choices over(Choices base) {
             return new Choices(
@@ -95,7 +86,7 @@ public final class LimitSpec {
     }
 
     public LimitSpec withAlgorithm(Algorithm algorithm) {
-        return with(new Choices(Objects.requireNonNull(algorithm, "algorithm"), NO_BURST, null, 0, null));
+        return with(new Choices(Objects.requireNonNull(algorithm, "algorithm"), NO_BURST, null, 0, null, null));
     }
 
     public LimitSpec withBurst(BigDecimal burst) {
@@ -103,12 +94,12 @@ public final class LimitSpec {
             throw new IllegalArgumentException(
                     "a burst must be more than 0, since it is all that can be spent at once");
         }
-        return isUnlimited() ? this : with(new Choices(null, Units.toStored(unit, burst), null, 0, null));
+        return isUnlimited() ? this : with(new Choices(null, Units.toStored(unit, burst), null, 0, null, null));
     }
 
     public LimitSpec withUnit(String unit) {
         String to = Units.canonical(unit);
-        Choices burst = new Choices(null, convert(chosen.burst(), to), null, 0, null);
+        Choices burst = new Choices(null, convert(chosen.burst(), to), null, 0, null, null);
         return isUnlimited() ? this : new LimitSpec(convert(amount, to), to, window, concurrent, burst.over(chosen));
     }
 
@@ -117,19 +108,19 @@ public final class LimitSpec {
     }
 
     public LimitSpec withExact(boolean exact) {
-        return with(new Choices(null, NO_BURST, exact, 0, null));
+        return with(new Choices(null, NO_BURST, exact, 0, null, null));
     }
 
     public LimitSpec withWarnAt(int percent) {
         if (percent < 1 || percent > 100) {
             throw new IllegalArgumentException("a warning must be at 1% to 100%, not " + percent + "%");
         }
-        return with(new Choices(null, NO_BURST, null, percent, null));
+        return with(new Choices(null, NO_BURST, null, percent, null, null));
     }
 
     public LimitSpec withExpiresAfter(Duration expiry) {
         TimeSpans.checkRange("the expiry of a slot", expiry, Duration.ofMillis(100), Duration.ofDays(1));
-        return with(new Choices(null, NO_BURST, null, 0, expiry));
+        return with(new Choices(null, NO_BURST, null, 0, expiry, null));
     }
 
     public LimitSpec withStartAtFirstUse(boolean firstUse) {

@@ -130,16 +130,18 @@ public final class Observers implements StoreListener {
             }
         }
         Account account = accounts.of(policy, first.who(), limits);
-        Reading.Lockout lockout = outcome.metLockout() ? lockout(answered, outcome, first) : null;
+        Reading.Lockout lockout = outcome.applied() ? null : lockout(answered, outcome, first);
         if (lockout != null && lockout.started()) {
             tell(observer -> observer.lockedOut(account));
         }
-        String refusedBy = refuser == null
-                ? null
-                : lockout != null && !lockout.started()
-                        ? policy.name() + " (locked out)"
-                        : LimitCompiler.isPause(refuser) ? policy.name() + " (paused)" : refuser.name();
-        report(account, result, refusedBy);
+        report(account, result, refuser == null ? null : refusedBy(policy, refuser, lockout));
+    }
+
+    private static String refusedBy(Policy policy, CompiledLimit refuser, Reading.@Nullable Lockout lockout) {
+        if (lockout != null && !lockout.started()) {
+            return policy.name() + " (locked out)";
+        }
+        return LimitCompiler.isPause(refuser) ? policy.name() + " (paused)" : refuser.name();
     }
 
     /** The lock-out of one charge's holder, as the limit that started it saw it, if one did. */

@@ -142,42 +142,27 @@ public record Reading(
     }
 
     public Reading withWait(long other) {
-        return new Reading(
-                meter,
-                atMicros,
-                free,
-                other,
-                moreInMicros,
-                wholeInMicros,
-                receipt,
-                reserved,
-                reservation,
-                cause,
-                lockout);
+        return waiting(other, cause, lockout);
     }
 
     /** This refusal, for a cause that may pass sooner than its wait. */
     public Reading refusedFor(Cause other) {
-        long wait = Math.min(waitMicros, other.longestWaitMicros);
-        return new Reading(
-                meter,
-                atMicros,
-                free,
-                wait,
-                moreInMicros,
-                wholeInMicros,
-                receipt,
-                reserved,
-                reservation,
-                other,
-                lockout);
+        return waiting(Math.min(waitMicros, other.longestWaitMicros), other, lockout);
     }
 
     /** This reading, of a key that is locked out. A take has that for its cause, unless it has started the lock-out. */
     public Reading during(Lockout current, long wait) {
-        Cause why = wait > 0 && !current.started() ? Cause.LOCKED_OUT : cause;
+        return waiting(wait, wait > 0 && !current.started() ? Cause.LOCKED_OUT : cause, current);
+    }
+
+    private Reading waiting(long wait, Cause why, @Nullable Lockout current) {
         return new Reading(
                 meter, atMicros, free, wait, moreInMicros, wholeInMicros, receipt, reserved, reservation, why, current);
+    }
+
+    /** What is left of the key's lock-out, or 0. */
+    public long lockoutLeftMicros() {
+        return lockout == null ? 0 : lockout.leftMicros();
     }
 
     /** What can be spent just now, which during a lock-out is nothing. */

@@ -12,6 +12,7 @@ import dev.headgate.Limit;
 import dev.headgate.Limiter;
 import dev.headgate.LimiterBuilder;
 import dev.headgate.ManualTimeSource;
+import dev.headgate.Nodes;
 import dev.headgate.Permit;
 import dev.headgate.Plan;
 import dev.headgate.Policy;
@@ -20,7 +21,6 @@ import dev.headgate.testing.LogCapture;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -58,9 +58,7 @@ class ConditionsInCodeTest {
     }
 
     private static long granted(Limiter limiter, Caller caller) {
-        return IntStream.range(0, 9)
-                .filter(i -> limiter.tryAcquire(Call.to("p", caller)).granted())
-                .count();
+        return Nodes.granted(limiter, Call.to("p", caller), 9);
     }
 
     @ParameterizedTest

@@ -25,8 +25,8 @@ import org.jspecify.annotations.Nullable;
  * Counters in this JVM.
  *
  * <p>A call locks only its own counters, in the order of their names, checks them all and then charges them all. A counter
- * that was evicted between the look-up and the lock sends the call back to the table, and so does a clock that was set back. Most keys are never locked out, so the counter for that joins the
- * table only on such a second pass.
+ * that was evicted between the look-up and the lock sends the call back to the table, and so does a clock that was set back.
+ * Most keys are never locked out, so the counter for that joins the table only on such a second pass.
  */
 public final class MemoryStore implements Store {
     private static final Comparator<Step> LOCK_ORDER =

@@ -107,8 +107,11 @@ final class ScriptCall {
 
     byte[] argument() {
         int size = Double.BYTES;
+        List<List<Link>> linksOfEach = new ArrayList<>(requests.size());
         for (ScriptRequest request : requests) {
-            size += REQUEST_BYTES + LINK_BYTES * Link.among(request.steps()).size();
+            List<Link> links = Link.among(request.steps());
+            linksOfEach.add(links);
+            size += REQUEST_BYTES + LINK_BYTES * links.size();
             for (Step step : request.steps()) {
                 Meter meter = step.meter();
                 size += STEP_BYTES
@@ -119,9 +122,10 @@ final class ScriptCall {
         }
         ByteBuffer out = ByteBuffer.allocate(size).order(ByteOrder.LITTLE_ENDIAN);
         put(out, serial);
-        for (ScriptRequest request : requests) {
+        for (int i = 0; i < requests.size(); i++) {
+            ScriptRequest request = requests.get(i);
+            List<Link> links = linksOfEach.get(i);
             put(out, clock.at(request.deadlineMicros()));
-            List<Link> links = Link.among(request.steps());
             out.putInt(request.markerMillis()).putInt(request.steps().size()).putShort((short) links.size());
             out.put((byte) (request.onlyCheck() ? 1 : 0));
             for (Step step : request.steps()) {

@@ -40,8 +40,7 @@ record CachedReading(Reading reading, long need, long sentMicros, long arrivedMi
     }
 
     long lockoutLeft(long now) {
-        Reading.Lockout lockout = reading.lockout();
-        return lockout == null ? 0 : left(lockout.leftMicros(), now);
+        return left(reading.lockoutLeftMicros(), now);
     }
 
     /** Whether it tells of a lock-out that is over, so that its wait says nothing of the limit. */
