@@ -16,6 +16,7 @@ module dev.headgate.spring {
     requires static redisson;
     requires static spring.web;
     requires static spring.webmvc;
+    requires static spring.websocket;
 
     exports dev.headgate.spring;
 

@@ -3,6 +3,7 @@ package dev.headgate.servlet;
 import dev.headgate.Limiter;
 import dev.headgate.Permit;
 import dev.headgate.RateLimited;
+import dev.headgate.internal.annotation.CallScope;
 import dev.headgate.servlet.internal.admin.ServletParameters;
 import dev.headgate.servlet.internal.filter.RequestLimiter;
 import jakarta.servlet.Filter;
@@ -81,6 +82,27 @@ public final class RateLimitFilter implements Filter {
      */
     public static Permit permit(ServletRequest request) {
         return RequestLimiter.permitOf(request);
+    }
+
+    /**
+     * Keeps the request's {@linkplain #permit permit} open past the response, so that a WebSocket holds its
+     * {@code concurrent} slots for as long as it lasts. The application must close the permit.
+     *
+     * <p>When the response ends, the filter still applies {@code refund-on} and {@code count-only} to its status. If that
+     * is 300 or more, or the request fails, the filter also closes the permit, so a failed handshake holds nothing.
+     * Closing it again does no harm. Call this before the response ends.
+     */
+    public static Permit keepPermit(ServletRequest request) {
+        return RequestLimiter.keep(RequestLimiter.permitOf(request));
+    }
+
+    /**
+     * As {@link #keepPermit(ServletRequest)}, for the request that this thread is serving. It is for code that is not given
+     * the request, such as {@code modifyHandshake} of a Jakarta WebSocket configurator. On a thread that is not inside the
+     * filter, it logs a warning and returns a granted permit that does nothing.
+     */
+    public static Permit keepPermit() {
+        return RequestLimiter.keep(CallScope.requestPermit());
     }
 
     /**

@@ -63,6 +63,7 @@ final class TomcatContainer implements Container {
         tomcat.setAddDefaultWebXmlToWebapp(false);
         Context context = tomcat.addWebapp(contextPath, webapp.toString());
         ((StandardJarScanner) context.getJarScanner()).setScanClassPath(false);
+        context.setContainerSciFilter("jetty");
         Tomcat.addServlet(context, "default", new DefaultServlet());
         context.addServletMappingDecoded("/", "default");
         return run(context);

@@ -23,6 +23,7 @@ import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.web.servlet.HandlerExceptionResolver;
+import org.springframework.web.socket.WebSocketHandler;
 
 /**
  * Registers the filter twice. One comes after all others, and so sees the principal and the attributes that they set.
@@ -81,6 +82,15 @@ final class WebConfiguration {
         @Bean
         RefusalRethrower headgateRefusalRethrower(ApplicationContext context) {
             return new RefusalRethrower(context);
+        }
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnClass({HandlerExceptionResolver.class, WebSocketHandler.class})
+    static final class WebSockets {
+        @Bean
+        HandshakeAdapter headgateHandshakeAdapter(Limiter limiter) {
+            return new HandshakeAdapter(limiter);
         }
     }
 }

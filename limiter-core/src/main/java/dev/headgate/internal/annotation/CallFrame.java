@@ -106,6 +106,12 @@ final class CallFrame {
         }
     }
 
+    /** The scope of the request that this thread is serving, if any. */
+    static @Nullable CallScope currentScope() {
+        CallFrame top = (CallFrame) TOP.get()[0];
+        return top == null ? null : top.scope;
+    }
+
     /** The permit that paid for the top frame: its own, else its override's, else the request's. */
     static Permit currentPermit() {
         CallFrame top = (CallFrame) TOP.get()[0];

@@ -127,6 +127,12 @@ public final class CallScope {
         return CallFrame.end();
     }
 
+    /** The permit of the request that this thread is serving, or null if it serves none. */
+    public static @Nullable Permit requestPermit() {
+        CallScope scope = CallFrame.currentScope();
+        return scope == null ? null : scope.permit;
+    }
+
     /** Gives back what a method's policies refund for its request's status, and leaves its slots to the method. */
     public static void refundFor(Permit permit, int status) {
         DecidedPermit.of(permit).refundFor(status);

@@ -29,6 +29,8 @@ public final class RequestPermit implements Permit {
     private Quantities passedOn = Quantities.NONE;
     private volatile boolean refusedInPart;
     private volatile boolean settled;
+    private volatile boolean kept;
+    private volatile boolean closed;
 
     public void add(Permit granted) {
         Quantities soFar;
@@ -117,6 +119,7 @@ public final class RequestPermit implements Permit {
 
     @Override
     public void refund() {
+        closed = true;
         parts.forEach(Permit::refund);
     }
 
@@ -129,13 +132,30 @@ public final class RequestPermit implements Permit {
         }
     }
 
+    /** Leaves it to the application to close this permit, if the request succeeds. */
+    public Permit keep() {
+        kept = true;
+        return this;
+    }
+
+    public boolean wasKept() {
+        return kept;
+    }
+
+    /** Whether one of the request's permits is a part of this, and the application is still to close it. */
+    public boolean keeps(Permit part) {
+        return kept && !closed && parts.contains(part);
+    }
+
     @Override
     public void finish(int status) {
+        closed = true;
         parts.forEach(part -> part.finish(status));
     }
 
     @Override
     public void close() {
+        closed = true;
         parts.forEach(Permit::close);
     }
 

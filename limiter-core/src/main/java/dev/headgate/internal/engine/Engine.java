@@ -103,7 +103,17 @@ public final class Engine {
                 manual ? Runnable::run : callbacks);
         shutdownWait = new ShutdownWait(rules, issuer);
         console = new EngineConsole(
-                rules, this::account, observers, store, issuer, waitQueues, gates, watcher, clock, shutdownWait);
+                rules,
+                this::account,
+                observers,
+                store,
+                issuer,
+                waitQueues,
+                gates,
+                watcher,
+                clock,
+                ticker,
+                shutdownWait);
         if (watcher != null) {
             watcher.start(fileTimer, this::reload);
         }

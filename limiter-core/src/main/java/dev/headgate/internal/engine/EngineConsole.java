@@ -8,6 +8,7 @@ import dev.headgate.Plan;
 import dev.headgate.Policy;
 import dev.headgate.internal.api.CallPart;
 import dev.headgate.internal.api.Stages;
+import dev.headgate.internal.concurrent.Ticker;
 import dev.headgate.internal.config.RulesWatcher;
 import dev.headgate.internal.gate.GateContext;
 import dev.headgate.internal.model.Identity;
@@ -25,11 +26,13 @@ import dev.headgate.internal.store.Store;
 import dev.headgate.internal.store.StoreStatus;
 import dev.headgate.internal.store.StoreStatus.Loss;
 import dev.headgate.internal.text.Spelling;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
@@ -45,6 +48,7 @@ final class EngineConsole extends Console {
     private final GateContext gates;
     private final @Nullable RulesWatcher watcher;
     private final LongSupplier clock;
+    private final Ticker ticker;
     private final ShutdownWait shutdownWait;
     private volatile long loadedMicros;
 
@@ -58,6 +62,7 @@ final class EngineConsole extends Console {
             GateContext gates,
             @Nullable RulesWatcher watcher,
             LongSupplier clock,
+            Ticker ticker,
             ShutdownWait shutdownWait) {
         this.rules = rules;
         this.accounts = accounts;
@@ -68,6 +73,7 @@ final class EngineConsole extends Console {
         this.gates = gates;
         this.watcher = watcher;
         this.clock = clock;
+        this.ticker = ticker;
         this.shutdownWait = shutdownWait;
         this.loadedMicros = clock.getAsLong();
     }
@@ -94,6 +100,11 @@ final class EngineConsole extends Console {
     @Override
     public long epochMicros() {
         return clock.getAsLong();
+    }
+
+    @Override
+    public Runnable schedule(Duration delay, Runnable task) {
+        return ticker.schedule(TimeUnit.MICROSECONDS.convert(delay), task)::cancel;
     }
 
     @Override

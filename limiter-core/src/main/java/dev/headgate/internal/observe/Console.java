@@ -4,6 +4,7 @@ import dev.headgate.Caller;
 import dev.headgate.Limiter;
 import dev.headgate.Policy;
 import dev.headgate.internal.model.Source;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -54,6 +55,9 @@ public abstract class Console {
 
     /** On the limiter's time source. */
     public abstract long epochMicros();
+
+    /** Runs a short task after a delay on the limiter's time source, and returns what cancels it. */
+    public abstract Runnable schedule(Duration delay, Runnable task);
 
     public abstract Storage storage();
 

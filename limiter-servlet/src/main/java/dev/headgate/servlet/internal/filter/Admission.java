@@ -27,7 +27,8 @@ import org.jspecify.annotations.Nullable;
  * One request's permits, from its first dispatch to the end of its response.
  *
  * <p>Each permit is ended exactly once: when the outermost dispatch leaves with no async cycle open, else when the
- * container reports completion, which it also does after a timeout, an error or a lost client. A permit leaves the open
+ * container reports completion, which it also does after a timeout, an error or a lost client. Of a request that succeeds, those
+ * that the application keeps are only given the status. A permit leaves the open
  * list before it is ended. All filters that a request passes share its admission.
  *
  * <p>A permit ends with the status that the client was sent. A failure is a 500 only while it can still become one, or
@@ -59,6 +60,7 @@ final class Admission implements AsyncListener, LimitedResponse {
     private @Nullable RequestCharges suspender;
     private @Nullable Suspension resumed;
     private volatile boolean failed;
+    private volatile boolean erred;
     private volatile int sentStatus = UNKNOWN;
 
     private Admission(HttpServletRequest request, HttpServletResponse response, HttpRules rules) {
@@ -235,6 +237,7 @@ final class Admission implements AsyncListener, LimitedResponse {
             }
         } finally {
             if (!listening) {
+                WebSocketCheck.checkEnd(request, response, permit);
                 end(threw ? HttpServletResponse.SC_INTERNAL_SERVER_ERROR : response.getStatus());
             }
         }
@@ -264,7 +267,14 @@ final class Admission implements AsyncListener, LimitedResponse {
         }
         permit.checkEnd(status);
         running.forEach(each -> CallScope.refundFor(each, status));
-        ending.forEach(each -> each.finish(status));
+        boolean succeeded = status < HttpServletResponse.SC_MULTIPLE_CHOICES && !failed && !erred;
+        for (Permit each : ending) {
+            if (succeeded && permit.keeps(each)) {
+                CallScope.refundFor(each, status);
+            } else {
+                each.finish(status);
+            }
+        }
     }
 
     @Override
@@ -286,6 +296,7 @@ final class Admission implements AsyncListener, LimitedResponse {
     /** As for a timeout, except that Tomcat 10.1 never completes a request that threw after it had gone async. */
     @Override
     public void onError(AsyncEvent event) {
+        erred = true;
         noteSentStatus();
         if (failed) {
             end(HttpServletResponse.SC_INTERNAL_SERVER_ERROR);

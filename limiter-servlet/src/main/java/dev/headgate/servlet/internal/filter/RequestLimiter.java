@@ -5,6 +5,7 @@ import dev.headgate.Permit;
 import dev.headgate.Policy;
 import dev.headgate.RateLimitExceededException;
 import dev.headgate.internal.annotation.CallScope;
+import dev.headgate.internal.annotation.RequestPermit;
 import dev.headgate.internal.annotation.RequiredCall;
 import dev.headgate.internal.observe.Console;
 import dev.headgate.servlet.RateLimitFilter;
@@ -29,8 +30,10 @@ import org.slf4j.LoggerFactory;
 public final class RequestLimiter {
     private static final Logger LOG = LoggerFactory.getLogger(RateLimitFilter.class);
     private static final AtomicBoolean WARNED_OF_NO_FILTER = new AtomicBoolean();
+    private static final AtomicBoolean WARNED_OF_NO_REQUEST = new AtomicBoolean();
 
     private @Nullable FailureCountCheck failureCounts;
+    private @Nullable WebSocketCheck webSockets;
     private final ServletAnnotations annotations = new ServletAnnotations();
     private final WaitStrategy waiting;
     private volatile HttpRules latest;
@@ -68,6 +71,8 @@ public final class RequestLimiter {
             } else {
                 requests.failureCounts = new FailureCountCheck(config);
                 requests.failureCounts.check(requests.latest);
+                requests.webSockets = new WebSocketCheck(config);
+                requests.webSockets.check(requests.latest);
             }
             requests.latest.clients().check(config.getServletContext());
             return requests;
@@ -95,6 +100,16 @@ public final class RequestLimiter {
                     "RateLimitFilter.permit was given a request that the filter has not seen, so settling it does nothing. Map the filter in front of this code, and take the permit before the response ends");
         }
         return admission == null ? Permit.unlimited() : admission.permit();
+    }
+
+    /** Leaves a request's permit to the application. Null stands for a thread that serves no request. */
+    public static Permit keep(@Nullable Permit permit) {
+        if (permit == null && WARNED_OF_NO_REQUEST.compareAndSet(false, true)) {
+            LOG.warn(
+                    "RateLimitFilter.keepPermit was called on a thread that is not inside the filter, so it keeps nothing."
+                            + " Map the filter in front of this code and of the container's WebSocket filter, or pass the request");
+        }
+        return permit instanceof RequestPermit request ? request.keep() : Permit.unlimited();
     }
 
     /** Answers for one of the limiter's exceptions, and leaves an async response open. False if no filter saw the request. */
@@ -178,6 +193,9 @@ public final class RequestLimiter {
             latest = rules;
             if (failureCounts != null) {
                 failureCounts.check(rules);
+            }
+            if (webSockets != null) {
+                webSockets.check(rules);
             }
         }
         return rules;

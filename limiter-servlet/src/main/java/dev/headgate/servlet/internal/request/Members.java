@@ -23,6 +23,9 @@ final class Members {
     private static final Map<Name, Optional<Method>> GETTERS = new ConcurrentHashMap<>();
     private static final Map<Name, Optional<Field>> FIELDS = new ConcurrentHashMap<>();
 
+    private static final Map<Name, Optional<Method>> LOOKUPS = new ConcurrentHashMap<>();
+    private static final Map<Name, Boolean> SUBTYPES = new ConcurrentHashMap<>();
+
     private Members() {}
 
     /** Calls each getter on what the one before returned. */
@@ -32,7 +35,7 @@ final class Members {
             if (value == null) {
                 return null;
             }
-            Optional<Method> getter = GETTERS.computeIfAbsent(new Name(value.getClass(), name), Members::getter);
+            Optional<Method> getter = GETTERS.computeIfAbsent(new Name(value.getClass(), name), Members::method);
             try {
                 value = getter.isPresent() ? getter.get().invoke(value) : null;
             } catch (ReflectiveOperationException e) {
@@ -40,6 +43,17 @@ final class Members {
             }
         }
         return value;
+    }
+
+    /** Calls a method that takes one string. */
+    static @Nullable Object call(Object target, String name, String argument) {
+        Optional<Method> lookup =
+                LOOKUPS.computeIfAbsent(new Name(target.getClass(), name), key -> method(key, String.class));
+        try {
+            return lookup.isPresent() ? lookup.get().invoke(target, argument) : null;
+        } catch (ReflectiveOperationException e) {
+            return null;
+        }
     }
 
     /** The elements of the array or collection that the getters lead to, or none. */
@@ -75,7 +89,9 @@ final class Members {
 
     /** Whether the object is of the class with this name, or of a subclass. */
     static boolean isA(Object target, String className) {
-        return supertypes(target.getClass()).anyMatch(type -> type.getName().equals(className));
+        return SUBTYPES.computeIfAbsent(
+                new Name(target.getClass(), className),
+                key -> supertypes(key.type()).anyMatch(type -> type.getName().equals(key.member())));
     }
 
     private static @Nullable Field field(@Nullable Object target, String name) {
@@ -97,12 +113,12 @@ final class Members {
     }
 
     /** On the module path, a method of a class that is not exported can be called only through a type that is. */
-    private static Optional<Method> getter(Name name) {
+    private static Optional<Method> method(Name name, Class<?>... parameters) {
         try {
             return supertypes(name.type())
                     .flatMap(type -> Stream.of(type.getMethods()))
                     .filter(method -> method.getName().equals(name.member())
-                            && method.getParameterCount() == 0
+                            && Arrays.equals(method.getParameterTypes(), parameters)
                             && method.trySetAccessible())
                     .findFirst();
         } catch (LinkageError | SecurityException e) {

@@ -100,6 +100,11 @@ public final class RequestCaller implements AddressedCaller {
     }
 
     @Override
+    public @Nullable Object claimValue(String name) {
+        return Claims.read(user(), name);
+    }
+
+    @Override
     public boolean holdsRole(String name) {
         return user() != null && request.isUserInRole(name);
     }

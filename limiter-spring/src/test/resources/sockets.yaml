@@ -1,0 +1,5 @@
+policies:
+  sockets:
+    match: /sockets/**
+    key: principal
+    limit: 2 concurrent
