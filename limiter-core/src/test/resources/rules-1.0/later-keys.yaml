@@ -1,5 +1,5 @@
 local: { shutdown-timeout: 45s }
-http: { path-case: ignore }
+http: { path-case: ignore, max-body: 2MiB }
 policies:
   chat:
     limit: 10 usd/month
@@ -7,7 +7,7 @@ policies:
     on-plan-failure: deny
     retry: { repeat: idempotent }
   trial: { limit: { allow: 5 usd/30d, starts: first-use } }
-  login: { key: principal, limit: 5/15m, lockout: [30m, 2h] }
+  login: { key: principal, limit: 5/15m, reset-on: 2xx, lockout: [30m, 2h] }
   bots:
     match: /**
     when: header:User-Agent = *bot*

@@ -2,6 +2,7 @@ package dev.headgate;
 
 import dev.headgate.internal.http.AddressRange;
 import dev.headgate.internal.http.Exemptions;
+import dev.headgate.internal.text.ByteSizes;
 import dev.headgate.internal.text.Spelling;
 import java.net.URI;
 import java.util.ArrayList;
@@ -42,6 +43,7 @@ public final class HttpSettings {
     private final String clientIpHeader;
     private final PathCase pathCase;
     private final int ipv6Prefix;
+    private final int maxBodyBytes;
     private final List<String> exempt;
     private final Set<Headers> headers;
     private final @Nullable URI docsUrl;
@@ -52,6 +54,7 @@ public final class HttpSettings {
         this.clientIpHeader = builder.clientIpHeader;
         this.ipv6Prefix = builder.ipv6Prefix;
         this.pathCase = builder.pathCase;
+        this.maxBodyBytes = builder.maxBodyBytes;
         this.exempt = List.copyOf(builder.exempt);
         this.headers = Collections.unmodifiableSet(EnumSet.copyOf(builder.headers));
         this.docsUrl = builder.docsUrl;
@@ -81,6 +84,11 @@ public final class HttpSettings {
     /** Whether letter case tells paths apart, in routes, exemptions and the source {@code path}. */
     public PathCase pathCase() {
         return pathCase;
+    }
+
+    /** The largest body from which {@code form:} and {@code json:} are read. 1 MiB by default. */
+    public long maxBodyBytes() {
+        return maxBodyBytes;
     }
 
     /** The routes and client addresses to which the filter applies no policy. None by default. */
@@ -113,6 +121,7 @@ public final class HttpSettings {
         private final EnumSet<Headers> headers = EnumSet.of(Headers.IETF, Headers.X_RATELIMIT);
         private String clientIpHeader = "X-Forwarded-For";
         private int ipv6Prefix = 64;
+        private int maxBodyBytes = 1 << 20;
         private PathCase pathCase = PathCase.EXACT;
         private @Nullable URI docsUrl;
         private @Nullable URI upgradeUrl;
@@ -150,6 +159,16 @@ public final class HttpSettings {
         /** Sets whether letter case tells paths apart. A variable of a route keeps the case that it came in. */
         public Builder pathCase(PathCase pathCase) {
             this.pathCase = Objects.requireNonNull(pathCase, "pathCase");
+            return this;
+        }
+
+        /** Sets the largest body that a policy reads, from 64 bytes to 256 MiB. A larger one is answered with 413. */
+        public Builder maxBodyBytes(long bytes) {
+            if (bytes < 64 || bytes > 256 << 20) {
+                throw new IllegalArgumentException(
+                        "the largest body must be from 64 bytes to 256 MiB, not " + ByteSizes.format(bytes));
+            }
+            maxBodyBytes = (int) bytes;
             return this;
         }
 

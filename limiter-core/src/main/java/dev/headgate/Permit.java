@@ -69,7 +69,7 @@ public interface Permit extends AutoCloseable {
 
     /**
      * Closes the permit of a call that ended with this HTTP status. Each policy whose {@code refund-on} or {@code
-     * count-only} says so gets its charge back, except for what has been {@linkplain #settle settled}.
+     * count-only} says so gets its charge back, except for what has been {@linkplain #settle settled}. Each whose {@code reset-on} says so resets the key.
      */
     void finish(int status);
 

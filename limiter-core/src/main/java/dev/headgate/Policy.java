@@ -181,7 +181,7 @@ public final class Policy {
                 builder.plans.build(limits, builder.match),
                 builder.refunds,
                 builder.lockouts);
-        spec.lockouts().check(spec.key(), limits.values());
+        spec.lockouts().check(spec.key(), limits.values(), spec.refunds());
         this.onOutage = builder.onOutage;
         this.onPlanFailure = builder.onPlanFailure;
         this.outageAllowance = builder.outageAllowance;
@@ -485,6 +485,16 @@ public final class Policy {
         /** As {@link #lockout(Duration...)}, with the lengths spelt as in the rules file: {@code "30m"}. */
         public Builder lockout(String... lengths) {
             return lockout(Arrays.stream(lengths).map(TimeSpans::duration).toArray(Duration[]::new));
+        }
+
+        /**
+         * Adds statuses, written as for {@link #refundOn}, at which a call's key starts afresh: what it has spent under the
+         * policy is forgotten, and so are its lock-outs. The key must name an account, and one that fell back to the address
+         * is never reset.
+         */
+        public Builder resetOn(String... statuses) {
+            lockouts = lockouts.resettingOn(statuses);
+            return this;
         }
 
         /** Sets whether the policy refuses what is over its limits. */

@@ -5,6 +5,7 @@ import dev.headgate.Limiter;
 import dev.headgate.Permit;
 import dev.headgate.RateLimitExceededException;
 import dev.headgate.internal.api.CallPart;
+import dev.headgate.internal.model.Login;
 import dev.headgate.internal.permit.DecidedPermit;
 import java.util.List;
 import java.util.Objects;
@@ -122,6 +123,17 @@ final class CallFrame {
             return Permit.unlimited();
         }
         return top.method == null ? top.scope.permit() : top.shown(top.scope.permit());
+    }
+
+    static void noteLogin(Login login) {
+        for (CallFrame frame = (CallFrame) TOP.get()[0]; frame != null; frame = frame.below) {
+            if (frame.permit != null) {
+                DecidedPermit.of(frame.permit).noteLogin(login);
+            }
+            if (frame.scope != null && frame.scope.permit() instanceof RequestPermit request) {
+                request.noteLogin(login);
+            }
+        }
     }
 
     private Permit shown(Permit own) {

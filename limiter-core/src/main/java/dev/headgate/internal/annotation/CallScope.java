@@ -5,6 +5,7 @@ import dev.headgate.Limiter;
 import dev.headgate.Permit;
 import dev.headgate.Policy;
 import dev.headgate.RateLimitExceededException;
+import dev.headgate.internal.model.Login;
 import dev.headgate.internal.permit.DecidedPermit;
 import java.util.ArrayList;
 import java.util.List;
@@ -130,6 +131,11 @@ public final class CallScope {
     /** Gives back what a method's policies refund for its request's status, and leaves its slots to the method. */
     public static void refundFor(Permit permit, int status) {
         DecidedPermit.of(permit).refundFor(status);
+    }
+
+    /** Tells the permits of this thread's request and methods, if it has any, whether a password was right. */
+    public static void noteLogin(boolean succeeded) {
+        CallFrame.noteLogin(succeeded ? Login.SUCCEEDED : Login.FAILED);
     }
 
     /** Does the work of {@link Permit#current()}. */

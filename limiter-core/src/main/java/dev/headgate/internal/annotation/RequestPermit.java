@@ -5,6 +5,7 @@ import static dev.headgate.internal.api.Bridge.API;
 import dev.headgate.Cost;
 import dev.headgate.Permit;
 import dev.headgate.Usage;
+import dev.headgate.internal.model.Login;
 import dev.headgate.internal.model.Quantities;
 import dev.headgate.internal.permit.DecidedPermit;
 import java.time.Duration;
@@ -56,6 +57,10 @@ public final class RequestPermit implements Permit {
     public void giveEstimatesBack() {
         refusedInPart = true;
         decided().forEach(DecidedPermit::giveEstimatesBack);
+    }
+
+    void noteLogin(Login login) {
+        decided().forEach(part -> part.noteLogin(login));
     }
 
     private synchronized boolean costsNothing() {

@@ -36,6 +36,7 @@ public record PolicySpec(
     public void checkResolvers(Set<String> registered) {
         expressions().forEach(sources -> sources.checkResolvers(registered));
         conditions.all().forEach(condition -> condition.bind(registered));
+        lockouts.checkNamesAccount(key.bind(registered));
         checkStage(source -> source.bind(registered).followsAuthentication());
         Stream.concat(
                         Stream.ofNullable(plans.billingDaySource()),

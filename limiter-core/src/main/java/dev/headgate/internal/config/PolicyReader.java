@@ -70,7 +70,8 @@ final class PolicyReader {
         section.read("plans", this::plans);
         section.read("customers", this::customers);
         section.read("refund-on", value -> value.eachInto(builder::refundOn));
-        section.read("count-only", this::countOnly);
+        section.read("count-only", value -> statuses(value, builder::countOnly));
+        section.read("reset-on", value -> statuses(value, builder::resetOn));
         section.read("lockout", this::lockout);
         section.read("on-outage", value -> builder.onOutage(value.choice(Policy.OnOutage.class, "choice")));
         section.read(
@@ -163,14 +164,15 @@ final class PolicyReader {
                         requireNonNull(entries.get(key)).keyError(problem).getMessage());
     }
 
-    private void countOnly(YamlValue value) {
+    private void statuses(YamlValue value, Consumer<String[]> setter) {
         List<String> statuses = new ArrayList<>();
         value.eachInto(status -> {
-            builder.countOnly(status);
+            setter.accept(new String[] {status});
             statuses.add(status);
         });
         // The builder refuses an empty list.
-        value.check(() -> builder.countOnly(statuses.toArray(String[]::new)));
+        value.check(() -> setter.accept(statuses.toArray(String[]::new)));
+        value.check(() -> API.unwrap(builder.build()).checkResolvers(resolvers));
     }
 
     private void lockout(YamlValue value) {

@@ -8,6 +8,7 @@ import dev.headgate.Policy;
 import dev.headgate.RulesException;
 import dev.headgate.Webhook;
 import dev.headgate.internal.model.TimeSpans;
+import dev.headgate.internal.text.ByteSizes;
 import dev.headgate.internal.text.Numbers;
 import dev.headgate.internal.text.Spelling;
 import java.io.FileNotFoundException;
@@ -231,6 +232,7 @@ final class RulesReader {
                 "ipv6-prefix",
                 value -> value.into(text -> http.ipv6Prefix(Numbers.parseInt(text.replaceFirst("^/", "")))));
         section.read("path-case", value -> http.pathCase(value.choice(HttpSettings.PathCase.class, "choice")));
+        section.read("max-body", value -> value.into(text -> http.maxBodyBytes(ByteSizes.parse(text))));
         section.read("exempt", value -> value.eachInto(http::exempt));
         section.read("headers", this::headers);
         link(section.unlessBlank("docs-url"), http::docsUrl);

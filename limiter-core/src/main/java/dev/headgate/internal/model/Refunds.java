@@ -1,21 +1,13 @@
 package dev.headgate.internal.model;
 
-import dev.headgate.internal.text.Spelling;
-import java.util.BitSet;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-
 /** The statuses for which a response gets its charge back: either those that are listed, or all the others. */
 public final class Refunds {
-    public static final Refunds NONE = new Refunds(new BitSet(), false);
+    public static final Refunds NONE = new Refunds(Statuses.NONE, false);
 
-    private static final Pattern STATUSES = Pattern.compile(
-            "(?<from>[1-5]\\d\\d)(?: ?(?:[-\u2013]|\\.\\.) ?(?<to>[1-5]\\d\\d))?|(?<hundreds>[1-5])[xX]{2}");
-
-    private final BitSet listed;
+    private final Statuses listed;
     private final boolean allOthers;
 
-    private Refunds(BitSet listed, boolean allOthers) {
+    private Refunds(Statuses listed, boolean allOthers) {
         this.listed = listed;
         this.allOthers = allOthers;
     }
@@ -37,31 +29,7 @@ public final class Refunds {
         if (!listed.isEmpty() && others != allOthers) {
             throw new IllegalArgumentException("both \"refund-on\" and \"count-only\" are given; keep one");
         }
-        BitSet all = (BitSet) listed.clone();
-        for (String typed : statuses) {
-            add(all, typed);
-        }
-        return new Refunds(all, others);
-    }
-
-    private static void add(BitSet all, String typed) {
-        Matcher parts = STATUSES.matcher(Spelling.tidy(typed));
-        if (!parts.matches()) {
-            throw new IllegalArgumentException(
-                    Spelling.quote(typed) + " is no status from 100 to 599; write, for example, 401, 5xx or 500-504");
-        }
-        if (parts.group("hundreds") != null) {
-            int from = 100 * Integer.parseInt(parts.group("hundreds"));
-            all.set(from, from + 100);
-            return;
-        }
-        int from = Integer.parseInt(parts.group("from"));
-        int to = parts.group("to") == null ? from : Integer.parseInt(parts.group("to"));
-        if (to < from) {
-            throw new IllegalArgumentException(
-                    Spelling.quote(typed) + " runs backwards; did you mean \"" + to + "-" + from + "\"?");
-        }
-        all.set(from, to + 1);
+        return new Refunds(listed.and(statuses), others);
     }
 
     /** Whether only the listed statuses count, so that a request is an estimate until its status is known. */
@@ -74,6 +42,6 @@ public final class Refunds {
     }
 
     public boolean test(int status) {
-        return (status >= 0 && listed.get(status)) != allOthers;
+        return listed.contains(status) != allOthers;
     }
 }

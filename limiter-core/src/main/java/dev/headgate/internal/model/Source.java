@@ -193,6 +193,11 @@ public record Source(Kind kind, String name, List<Normalisation> normalisations)
         };
     }
 
+    /** Whether it can tell one user from another, wherever they call from. */
+    public boolean canNameAccount() {
+        return kind == Kind.PRINCIPAL || !isOpen();
+    }
+
     /** Whether its values are known to be no secrets, and so can be shown. */
     public boolean isOpen() {
         return kind.isReserved() || kind == Kind.METHOD || kind == Kind.HOST || kind == Kind.ROLE;

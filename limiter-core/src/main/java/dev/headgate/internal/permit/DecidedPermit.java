@@ -3,6 +3,7 @@ package dev.headgate.internal.permit;
 import dev.headgate.Cost;
 import dev.headgate.Permit;
 import dev.headgate.Usage;
+import dev.headgate.internal.model.Login;
 import dev.headgate.internal.model.Quantities;
 import dev.headgate.internal.model.Units;
 import dev.headgate.internal.policy.Charge;
@@ -162,6 +163,9 @@ public class DecidedPermit implements Permit {
 
     /** {@linkplain #propose Proposes} that the estimates, in any unit but requests, cost nothing. */
     public void giveEstimatesBack() {}
+
+    /** Notes what came of a password, for when the permit is finished. */
+    public void noteLogin(Login login) {}
 
     /** As {@link #finish}, without closing the permit. */
     public void refundFor(int status) {}

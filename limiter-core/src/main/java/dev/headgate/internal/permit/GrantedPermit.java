@@ -5,6 +5,7 @@ import static dev.headgate.internal.api.Bridge.API;
 import dev.headgate.Cost;
 import dev.headgate.Permit;
 import dev.headgate.internal.concurrent.Futures;
+import dev.headgate.internal.model.Login;
 import dev.headgate.internal.model.Quantities;
 import dev.headgate.internal.model.Units;
 import dev.headgate.internal.policy.Charge;
@@ -13,6 +14,7 @@ import dev.headgate.internal.policy.LimitCompiler;
 import dev.headgate.internal.policy.ResolvedCall;
 import dev.headgate.internal.store.Outcome;
 import dev.headgate.internal.store.Reading;
+import dev.headgate.internal.store.Step;
 import dev.headgate.internal.store.Step.Receipt;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -45,6 +47,7 @@ final class GrantedPermit extends DecidedPermit {
     /** The first settlement. That of a refund names nothing. */
     private @Nullable Quantities settlement;
 
+    private Login login = Login.UNKNOWN;
     private boolean finished;
     private boolean closed;
 
@@ -135,13 +138,38 @@ final class GrantedPermit extends DecidedPermit {
     }
 
     @Override
+    public void noteLogin(Login latest) {
+        synchronized (this) {
+            login = login.then(latest);
+        }
+        tellShadows(shadow -> shadow.noteLogin(latest));
+    }
+
+    @Override
     public void refundFor(int status) {
-        if (beginFinish()) {
-            if (any(charge -> charge.limit().refunds(status))) {
-                change(balance ->
-                        balance.charge.limit().refunds(status) && !balance.hasProposal() ? balance.fix(0) : null);
-            }
-            tellShadows(shadow -> shadow.refundFor(status));
+        Login tried = beginFinish();
+        if (tried == null) {
+            return;
+        }
+        if (any(charge -> charge.limit().refunds(status, tried))) {
+            change(balance ->
+                    balance.charge.limit().refunds(status, tried) && !balance.hasProposal() ? balance.fix(0) : null);
+        }
+        if (any(charge -> charge.limit().resets(status, tried))) {
+            reset(charge -> charge.limit().resets(status, tried));
+        }
+        tellShadows(shadow -> shadow.refundFor(status));
+    }
+
+    private void reset(Predicate<Charge> due) {
+        List<Charge> resets = charges().stream()
+                .filter(charge -> due.test(charge) && !LimitCompiler.isPause(charge.limit()))
+                .filter(charge -> rules.compiled(charge.limit().policy()).keys().namesAccount(charge.who()))
+                .map(charge -> charge.with(
+                        Step.reset(charge.step().meter(), charge.step().key())))
+                .toList();
+        if (!resets.isEmpty()) {
+            settlements.adjustLater(resets, outcome -> {});
         }
     }
 
@@ -181,10 +209,11 @@ final class GrantedPermit extends DecidedPermit {
         return earlier;
     }
 
-    private synchronized boolean beginFinish() {
+    /** What came of a login, or null if the permit has been finished before. */
+    private synchronized @Nullable Login beginFinish() {
         boolean first = !finished;
         finished = true;
-        return first;
+        return first ? login : null;
     }
 
     /** Whether closing can change a charge. */

@@ -6,6 +6,7 @@ import dev.headgate.Limit;
 import dev.headgate.Policy;
 import dev.headgate.internal.api.AppliedLimit;
 import dev.headgate.internal.model.Identity;
+import dev.headgate.internal.model.Login;
 import dev.headgate.internal.model.Units;
 import dev.headgate.internal.store.Meter;
 import dev.headgate.internal.store.Reading;
@@ -44,8 +45,13 @@ public record CompiledLimit(
     }
 
     /** Whether a response with this status gets its charge back. */
-    public boolean refunds(int status) {
-        return API.unwrap(policy).refunds().test(status);
+    public boolean refunds(int status, Login login) {
+        return login.isRefunded(API.unwrap(policy).refunds(), status);
+    }
+
+    /** Whether a response with this status resets the counter, for a key that names an account. */
+    public boolean resets(int status, Login login) {
+        return login.resets(API.unwrap(policy).lockouts().resetOn(), status) && !definition.isConcurrent();
     }
 
     @Override

@@ -6,6 +6,7 @@ import dev.headgate.Caller;
 import dev.headgate.Plan;
 import dev.headgate.Policy;
 import dev.headgate.internal.api.CallPart;
+import dev.headgate.internal.api.LockoutRules;
 import dev.headgate.internal.config.Rules;
 import dev.headgate.internal.model.Identity;
 import dev.headgate.internal.model.Quantities;
@@ -52,7 +53,7 @@ public final class CompiledPolicy {
                 || policy.mode() != Policy.Mode.ENFORCE
                 || policy.queue().isPresent()
                 || policy.slowDown().isPresent()
-                || !policy.lockout().isEmpty()
+                || !API.unwrap(policy).lockouts().equals(LockoutRules.NONE)
                 || API.unwrap(policy).plans().source() != null
                 || API.unwrap(policy).plans().billingDaySource() != null
                 || !API.unwrap(policy).plans().customers().isEmpty()

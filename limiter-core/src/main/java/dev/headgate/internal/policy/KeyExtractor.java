@@ -72,6 +72,11 @@ public final class KeyExtractor {
         return sources;
     }
 
+    /** False for a caller who is counted by address, or with everyone else. */
+    public boolean namesAccount(Identity who) {
+        return alternatives.get(who.source()).stream().anyMatch(Source::canNameAccount);
+    }
+
     public Identity identify(CallPart part) {
         String key = part.key();
         if (key != null) {
