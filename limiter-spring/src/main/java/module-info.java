@@ -14,6 +14,8 @@ module dev.headgate.spring {
     requires static org.apache.tomcat.embed.core;
     requires static org.jspecify;
     requires static redisson;
+    requires static spring.security.core;
+    requires static spring.security.web;
     requires static spring.web;
     requires static spring.webmvc;
     requires static spring.websocket;

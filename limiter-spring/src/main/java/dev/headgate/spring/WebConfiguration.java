@@ -22,6 +22,7 @@ import org.springframework.boot.web.servlet.FilterRegistrationBean;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.security.web.SecurityFilterChain;
 import org.springframework.web.servlet.HandlerExceptionResolver;
 import org.springframework.web.socket.WebSocketHandler;
 
@@ -91,6 +92,25 @@ final class WebConfiguration {
         @Bean
         HandshakeAdapter headgateHandshakeAdapter(Limiter limiter) {
             return new HandshakeAdapter(limiter);
+        }
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnClass(SecurityFilterChain.class)
+    static final class Security {
+        @Bean
+        LoginEvents headgateLoginEvents() {
+            return new LoginEvents();
+        }
+
+        @Bean
+        static SilentManagers headgateSilentManagers() {
+            return new SilentManagers();
+        }
+
+        @Bean
+        LoginFilters headgateLoginFilters(ObjectProvider<SecurityFilterChain> chains) {
+            return new LoginFilters(chains);
         }
     }
 }
