@@ -45,6 +45,7 @@
     <maven.deploy.skip>${unpublished}</maven.deploy.skip>
 
     <aspectj.version>1.9.27</aspectj.version>
+    <jackson2.version>2.22.4</jackson2.version>
     <jetty.version>12.1.15</jetty.version>
     <micrometer.version>1.18.0</micrometer.version>
     <redisson.oldest>3.49.0</redisson.oldest>

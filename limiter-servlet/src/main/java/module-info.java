@@ -8,6 +8,7 @@ module dev.headgate.servlet {
     requires transitive dev.headgate;
     requires com.github.benmanes.caffeine;
     requires org.slf4j;
+    requires static com.fasterxml.jackson.core;
     requires static jakarta.servlet;
     requires static jakarta.ws.rs;
     requires static org.apache.tomcat.embed.core;

@@ -15,7 +15,7 @@ public sealed class InvalidRequestException extends IllegalArgumentException per
         this.status = status;
     }
 
-    /** The HTTP status: 400, or 413 for a body that is too large, or 415 for one in a form that cannot be read. */
+    /** The HTTP status: 400 or, for a body, 408 if it is too slow, 413 if it is too large, 415 if it is in a form that cannot be read, and 503 if it could not be kept. */
     public int status() {
         return status;
     }

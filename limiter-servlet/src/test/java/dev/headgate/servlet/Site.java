@@ -22,6 +22,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.Socket;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.Principal;
@@ -35,6 +36,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
 
@@ -226,6 +228,23 @@ public final class Site implements AfterEachCallback {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    /** Sends a body of known length. */
+    public Reply post(String request, String type, byte[] body, String... headers) {
+        String[] all = Stream.concat(
+                        Stream.of("Content-Type: " + type, "Content-Length: " + body.length), Stream.of(headers))
+                .toArray(String[]::new);
+        try (Socket socket = open(request.startsWith("/") ? "POST " + request : request, all)) {
+            socket.getOutputStream().write(body);
+            return Reply.read(socket);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    public Reply post(String request, String type, String body, String... headers) {
+        return post(request, type, body.getBytes(StandardCharsets.UTF_8), headers);
     }
 
     public int status(String request, String... headers) {

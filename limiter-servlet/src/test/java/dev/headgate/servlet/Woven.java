@@ -6,10 +6,10 @@ import java.lang.reflect.Method;
 import java.util.Arrays;
 
 /** Does what an interceptor does around a limited method. Real weaving is tested with the aspect. */
-final class Woven {
+public final class Woven {
     private Woven() {}
 
-    static void call(Object target, String name, Object... arguments) {
+    public static void call(Object target, String name, Object... arguments) {
         Method method = Arrays.stream(target.getClass().getDeclaredMethods())
                 .filter(candidate -> candidate.getName().equals(name))
                 .findFirst()

@@ -159,6 +159,10 @@ public final class AnnotatedLimits {
         return call;
     }
 
+    public List<Policy> policies(Limiter limiter) {
+        return boundTo(limiter).stream().map(BoundLimit::policy).toList();
+    }
+
     LimitedMethod method() {
         return method;
     }

@@ -7,6 +7,7 @@ import dev.headgate.Caller;
 import dev.headgate.Cost;
 import dev.headgate.Limiter;
 import dev.headgate.Policy;
+import dev.headgate.internal.api.JsonLibrary;
 import dev.headgate.internal.api.PolicySpec;
 import dev.headgate.internal.model.Condition;
 import dev.headgate.internal.model.Source;
@@ -52,7 +53,11 @@ final class BoundLimit {
             warnOfGeneratedName(declared, policy, method, limiter);
         }
         int[] keyPositions = keyPositions(policy, method);
+        JsonLibrary.require(policy);
         SharedNames.claim(limiter, declared, method);
+        if (method.isIntercepted()) {
+            Console.of(limiter).noteMethodPolicy(policy);
+        }
         return new BoundLimit(declared, policy, keyPositions);
     }
 

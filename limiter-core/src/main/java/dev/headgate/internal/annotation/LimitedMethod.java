@@ -158,6 +158,11 @@ final class LimitedMethod {
         return "the method's parameters are " + String.join(", ", parameterNames);
     }
 
+    /** False for a servlet's handler, whose limits the filter applies before it runs. */
+    boolean isIntercepted() {
+        return intercepted;
+    }
+
     boolean isSameAs(LimitedMethod other) {
         return owner == other.owner && name.equals(other.name) && parameterTypes.equals(other.parameterTypes);
     }

@@ -3,6 +3,7 @@ package dev.headgate.internal.api;
 import dev.headgate.JoinedKey;
 import dev.headgate.Policy;
 import dev.headgate.internal.http.AddressRange;
+import dev.headgate.internal.model.BodyUse;
 import dev.headgate.internal.model.Condition;
 import dev.headgate.internal.model.Conditions;
 import dev.headgate.internal.model.CostRule;
@@ -58,6 +59,10 @@ public record PolicySpec(
                         + ", which is not known before authentication; take \"stage\" out, or use another source");
             });
         }
+    }
+
+    public BodyUse bodyUse() {
+        return BodyUse.of(sources());
     }
 
     /** All that the policy reads. */

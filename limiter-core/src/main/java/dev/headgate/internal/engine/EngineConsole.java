@@ -10,6 +10,7 @@ import dev.headgate.internal.api.CallPart;
 import dev.headgate.internal.api.Stages;
 import dev.headgate.internal.config.RulesWatcher;
 import dev.headgate.internal.gate.GateContext;
+import dev.headgate.internal.model.BodyUse;
 import dev.headgate.internal.model.Identity;
 import dev.headgate.internal.model.Source;
 import dev.headgate.internal.observe.Account;
@@ -29,7 +30,9 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
@@ -46,6 +49,7 @@ final class EngineConsole extends Console {
     private final @Nullable RulesWatcher watcher;
     private final LongSupplier clock;
     private final ShutdownWait shutdownWait;
+    private final AtomicReference<BodyUse> bodyUseOfMethods = new AtomicReference<>(BodyUse.NONE);
     private volatile long loadedMicros;
 
     EngineConsole(
@@ -157,6 +161,26 @@ final class EngineConsole extends Console {
                 .sources()
                 .map(source -> source.bind(resolvers))
                 .toList();
+    }
+
+    @Override
+    public BodyUse bodyUse(Policy policy) {
+        return rules.current().compiled(policy).bodyUse();
+    }
+
+    @Override
+    public void noteMethodPolicy(Policy policy) {
+        bodyUseOfMethods.accumulateAndGet(bodyUse(policy), BodyUse::and);
+    }
+
+    @Override
+    public BodyUse bodyUseOfMethods() {
+        return Objects.requireNonNull(bodyUseOfMethods.get());
+    }
+
+    @Override
+    public Caller snapshot(List<Policy> policies, Caller caller) {
+        return rules.current().snapshot(policies, caller);
     }
 
     @Override

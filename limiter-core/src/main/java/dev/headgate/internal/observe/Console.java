@@ -3,6 +3,7 @@ package dev.headgate.internal.observe;
 import dev.headgate.Caller;
 import dev.headgate.Limiter;
 import dev.headgate.Policy;
+import dev.headgate.internal.model.BodyUse;
 import dev.headgate.internal.model.Source;
 import java.time.Instant;
 import java.util.List;
@@ -88,6 +89,17 @@ public abstract class Console {
 
     /** All that the policy reads, with a resolver in place of the built-in source of its name. */
     public abstract List<Source> reads(Policy policy);
+
+    public abstract BodyUse bodyUse(Policy policy);
+
+    /** Notes the policy of an intercepted method, which is applied when the application may have read the body. */
+    public abstract void noteMethodPolicy(Policy policy);
+
+    /** What the policies of the methods that have been noted need of a body. */
+    public abstract BodyUse bodyUseOfMethods();
+
+    /** The caller as these policies read it now, for use on another thread. Only its body is still read later. */
+    public abstract Caller snapshot(List<Policy> policies, Caller caller);
 
     /** Whether the policy's conditions let it apply. Without the body, whether those that do not read it do. */
     public abstract boolean applies(Policy policy, Caller caller, boolean withBody);

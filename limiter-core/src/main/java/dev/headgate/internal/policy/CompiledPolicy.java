@@ -8,6 +8,7 @@ import dev.headgate.Policy;
 import dev.headgate.internal.api.CallPart;
 import dev.headgate.internal.api.LockoutRules;
 import dev.headgate.internal.config.Rules;
+import dev.headgate.internal.model.BodyUse;
 import dev.headgate.internal.model.Identity;
 import dev.headgate.internal.model.Quantities;
 import dev.headgate.internal.model.Units;
@@ -23,6 +24,7 @@ public final class CompiledPolicy {
 
     private final Policy policy;
     private final @Nullable ConditionCheck conditions;
+    private final BodyUse bodyUse;
     private final KeyExtractor keys;
     private final CostExtractor costs;
     private final PlanChooser plans;
@@ -34,6 +36,7 @@ public final class CompiledPolicy {
 
     CompiledPolicy(Policy policy, boolean held, Rules rules, SourceExtractor extractor) {
         this.policy = policy;
+        this.bodyUse = API.unwrap(policy).bodyUse();
         this.missing = new MissingSources(policy.name());
         this.conditions =
                 API.unwrap(policy).conditions().isEmpty() ? null : new ConditionCheck(policy, extractor, missing);
@@ -79,6 +82,10 @@ public final class CompiledPolicy {
 
     List<CompiledLimit> standardLimits() {
         return plans.standard();
+    }
+
+    public BodyUse bodyUse() {
+        return bodyUse;
     }
 
     public KeyExtractor keys() {

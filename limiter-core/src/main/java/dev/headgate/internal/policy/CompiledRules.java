@@ -4,10 +4,12 @@ import static dev.headgate.internal.api.Bridge.API;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.headgate.Caller;
 import dev.headgate.Policy;
 import dev.headgate.internal.api.CallPart;
 import dev.headgate.internal.config.Rules;
 import dev.headgate.internal.model.Quantities;
+import dev.headgate.internal.model.Source;
 import dev.headgate.internal.model.Units;
 import dev.headgate.internal.text.Spelling;
 import java.util.Collections;
@@ -83,6 +85,13 @@ public final class CompiledRules {
 
     public Set<String> resolverNames() {
         return extractor.resolverNames();
+    }
+
+    /** The caller as these policies read it now, for use on another thread. */
+    public Caller snapshot(List<Policy> policies, Caller caller) {
+        Stream<Source> sources =
+                policies.stream().flatMap(policy -> API.unwrap(policy).sources());
+        return new SourceSnapshot(caller, sources.map(source -> source.bind(resolverNames())), extractor);
     }
 
     public Rules definition() {

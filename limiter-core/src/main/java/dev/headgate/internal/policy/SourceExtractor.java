@@ -19,6 +19,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -71,6 +72,10 @@ public final class SourceExtractor {
     /** The value, or null if it is missing, blank or an empty optional. */
     @Nullable
     Object read(Source source, Caller caller) {
+        Supplier<@Nullable Object> taken = caller instanceof SourceSnapshot snapshot ? snapshot.valueOf(source) : null;
+        if (taken != null) {
+            return taken.get();
+        }
         Object value = switch (source.kind()) {
             case IP -> caller.ip();
             case PRINCIPAL -> caller.principal();

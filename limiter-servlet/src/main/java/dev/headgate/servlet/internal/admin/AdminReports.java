@@ -5,6 +5,7 @@ import dev.headgate.Limiter;
 import dev.headgate.Policy;
 import dev.headgate.internal.observe.Console;
 import dev.headgate.servlet.internal.response.JsonObject;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -49,6 +50,9 @@ final class AdminReports {
                 .put("sources", console.sources(policy))
                 .put("missing-sources", console.missingSources().getOrDefault(policy.name(), List.of()))
                 .put("limits", describe(policy.limits()))
+                .put(
+                        "lockout-millis",
+                        policy.lockout().stream().map(Duration::toMillis).toList())
                 .put("plans", plans)
                 .put("on-outage", TrafficStats.word(policy.onOutage()))
                 .put("queue", policy.queue().map(AdminReports::describe).orElse(null));

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.headgate.Permit;
 import dev.headgate.internal.annotation.CallScope;
 import dev.headgate.internal.annotation.RequestPermit;
+import dev.headgate.servlet.internal.body.RequestBody;
 import dev.headgate.servlet.internal.response.FilterResponses;
 import dev.headgate.servlet.internal.response.LimitedResponse;
 import dev.headgate.servlet.internal.response.RateLimitStatus;
@@ -48,6 +49,7 @@ final class Admission implements AsyncListener, LimitedResponse {
     private @Nullable List<Permit> ownedByMethods;
     private final RateLimitStatus limitStatus = new RateLimitStatus();
     private final RequestPermit permit = new RequestPermit();
+    private final RequestBody body = new RequestBody();
     private volatile Permit advance = Permit.unlimited();
     private HttpRules rules;
     private RequestCharges newest;
@@ -64,7 +66,7 @@ final class Admission implements AsyncListener, LimitedResponse {
     private Admission(HttpServletRequest request, HttpServletResponse response, HttpRules rules) {
         this.response = response;
         this.rules = rules;
-        this.newest = new RequestCharges(request, rules, this::addWoven, null);
+        this.newest = new RequestCharges(request, body, rules, this::addWoven, null);
         this.current = newest;
         newest.scope().keepWith(this::keep);
     }
@@ -83,13 +85,14 @@ final class Admission implements AsyncListener, LimitedResponse {
             admission.reenter(request, rules);
         }
         admission.depth++;
+        admission.body.enter();
         return admission;
     }
 
     private void reenter(HttpServletRequest request, HttpRules rules) {
         RequestCharges known = newest.owedTo(rules.limiter());
         if (known == null) {
-            newest = new RequestCharges(request, rules, this::addWoven, newest);
+            newest = new RequestCharges(request, body, rules, this::addWoven, newest);
             newest.scope().keepWith(this::keep);
             this.rules = rules;
         }
@@ -106,6 +109,10 @@ final class Admission implements AsyncListener, LimitedResponse {
     /** What the request owes the limiter of the filter that entered last. */
     RequestCharges charges() {
         return current;
+    }
+
+    RequestBody body() {
+        return body;
     }
 
     FilterResponses responses() {
@@ -132,18 +139,13 @@ final class Admission implements AsyncListener, LimitedResponse {
         }
     }
 
-    /** Notes a charge from before authentication, which is given back if the filter's next decision refuses. */
-    void paidInAdvance(Permit decision) {
-        advance = decision;
-    }
-
-    /** Takes over a decision of the filter's, and returns it. */
-    Permit add(Permit decision) {
+    /** Takes over a decision of the filter's, and returns it. A refusal gives back a charge from before authentication. */
+    Permit add(Permit decision, HttpRules decidedBy) {
         if (!decision.granted()) {
             advance.refund();
             permit.giveEstimatesBack();
         }
-        advance = Permit.unlimited();
+        advance = decision.granted() && decidedBy.isBeforeAuthentication() ? decision : Permit.unlimited();
         if (decision.granted()) {
             synchronized (open) {
                 open.add(decision);

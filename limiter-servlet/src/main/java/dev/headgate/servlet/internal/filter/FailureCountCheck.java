@@ -6,6 +6,7 @@ import dev.headgate.Policy;
 import dev.headgate.internal.model.Refunds;
 import dev.headgate.internal.model.Source;
 import dev.headgate.servlet.RateLimitFilter;
+import dev.headgate.servlet.internal.request.BodySources;
 import dev.headgate.servlet.internal.request.ContainerRequest;
 import dev.headgate.servlet.internal.request.FilterOrder;
 import dev.headgate.servlet.internal.request.PathReadings;
@@ -104,7 +105,7 @@ final class FailureCountCheck {
             if (!watched.contains(policy.name()) || !isSignedIn(request::getUserPrincipal)) {
                 continue;
             }
-            RequestCaller caller = rules.callerOf(request);
+            RequestCaller caller = rules.callerOf(request, BodySources.NONE);
             if (rules.exempts(method, readings, caller) || rules.exempts(policy, method, readings, caller)) {
                 continue;
             }

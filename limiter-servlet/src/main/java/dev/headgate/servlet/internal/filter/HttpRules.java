@@ -3,11 +3,14 @@ package dev.headgate.servlet.internal.filter;
 import dev.headgate.HttpSettings;
 import dev.headgate.Limiter;
 import dev.headgate.Policy;
+import dev.headgate.internal.api.JsonLibrary;
 import dev.headgate.internal.http.Exemptions;
 import dev.headgate.internal.http.IpAddress;
 import dev.headgate.internal.http.Route;
+import dev.headgate.internal.model.BodyUse;
 import dev.headgate.internal.observe.Console;
 import dev.headgate.servlet.RefusalWriter;
+import dev.headgate.servlet.internal.request.BodySources;
 import dev.headgate.servlet.internal.request.ClientAddress;
 import dev.headgate.servlet.internal.request.RequestCaller;
 import dev.headgate.servlet.internal.response.FilterResponses;
@@ -26,6 +29,8 @@ final class HttpRules {
     private final Limiter limiter;
     private final Console console;
     private final boolean anyReplaces;
+    private final boolean anyReadsBody;
+    private final BodyUse bodyUseWithoutRoute;
     private final @Nullable RefusalWriter writer;
     private final boolean beforeAuthentication;
     private final List<Policy> policies;
@@ -55,6 +60,11 @@ final class HttpRules {
         this.console = Console.of(limiter);
         this.anyReplaces =
                 policies.stream().anyMatch(policy -> !policy.replaces().isEmpty());
+        this.anyReadsBody = policies.stream().anyMatch(policy -> console.bodyUse(policy) != BodyUse.NONE);
+        this.bodyUseWithoutRoute = policies.stream()
+                .filter(policy -> policy.match().isEmpty())
+                .map(console::bodyUse)
+                .reduce(BodyUse.NONE, BodyUse::and);
         boolean ignoreCase = settings.pathCase() == HttpSettings.PathCase.IGNORE;
         for (Policy policy : policies) {
             if (!beforeAuthentication || comesFirst(policy)) {
@@ -79,8 +89,16 @@ final class HttpRules {
         return console.stage(policy) == Policy.Stage.BEFORE_AUTHENTICATION;
     }
 
+    /** Throws an {@link IllegalArgumentException} if this filter could not apply these policies. */
+    void check(List<Policy> all) {
+        all.forEach(JsonLibrary::require);
+        if (beforeAuthentication) {
+            checkNoneIsReplacedTooLate(all);
+        }
+    }
+
     /** With two filters, the first would charge a policy before the second had found that another replaces it. */
-    void checkNoneIsReplacedTooLate(List<Policy> all) {
+    private void checkNoneIsReplacedTooLate(List<Policy> all) {
         for (Policy late : all) {
             for (Policy early : late.replaces().isEmpty() || comesFirst(late) ? List.<Policy>of() : all) {
                 if (late.replaces().contains(early.name()) && !early.match().isEmpty() && comesFirst(early)) {
@@ -101,8 +119,21 @@ final class HttpRules {
         return console;
     }
 
-    RequestCaller callerOf(HttpServletRequest request) {
-        return new RequestCaller(request, clients, settings);
+    RequestCaller callerOf(HttpServletRequest request, BodySources body) {
+        return new RequestCaller(request, clients, settings, body);
+    }
+
+    HttpSettings settings() {
+        return settings;
+    }
+
+    boolean anyReadsBody() {
+        return anyReadsBody;
+    }
+
+    /** What may be read of a body after this filter has passed it on. A policy with no route is there for annotations. */
+    BodyUse laterBodyUse() {
+        return beforeAuthentication ? BodyUse.NONE : bodyUseWithoutRoute.and(console.bodyUseOfMethods());
     }
 
     boolean isBeforeAuthentication() {

@@ -6,9 +6,12 @@ import dev.headgate.Policy;
 import dev.headgate.RateLimitExceededException;
 import dev.headgate.internal.annotation.CallScope;
 import dev.headgate.internal.annotation.RequiredCall;
+import dev.headgate.internal.model.BodyUse;
 import dev.headgate.internal.observe.Console;
 import dev.headgate.servlet.RateLimitFilter;
 import dev.headgate.servlet.RefusalWriter;
+import dev.headgate.servlet.internal.body.RequestBody;
+import dev.headgate.servlet.internal.body.Upload;
 import dev.headgate.servlet.internal.response.FilterResponses;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.FilterConfig;
@@ -36,7 +39,7 @@ public final class RequestLimiter {
     private volatile HttpRules latest;
 
     /** A field, since the limiter holds it only weakly. */
-    private final Consumer<List<Policy>> stageCheck;
+    private final Consumer<List<Policy>> rulesCheck;
 
     /** With the defaults, for a filter that has not read its init parameters. */
     public RequestLimiter(Limiter limiter, @Nullable RefusalWriter writer) {
@@ -47,7 +50,7 @@ public final class RequestLimiter {
 
     private RequestLimiter(HttpRules rules, WaitStrategy waiting) {
         this.latest = rules;
-        this.stageCheck = rules::checkNoneIsReplacedTooLate;
+        this.rulesCheck = rules::check;
         this.waiting = waiting;
     }
 
@@ -62,10 +65,9 @@ public final class RequestLimiter {
             RequestLimiter requests =
                     new RequestLimiter(new HttpRules(limiter, writer, parameters.beforeAuthentication()), waiting);
             requests.annotations.check(config.getServletContext(), limiter);
-            if (parameters.beforeAuthentication()) {
-                requests.stageCheck.accept(limiter.policies());
-                Console.of(limiter).checkReloads(requests.stageCheck);
-            } else {
+            requests.rulesCheck.accept(limiter.policies());
+            Console.of(limiter).checkReloads(requests.rulesCheck);
+            if (!parameters.beforeAuthentication()) {
                 requests.failureCounts = new FailureCountCheck(config);
                 requests.failureCounts.check(requests.latest);
             }
@@ -118,11 +120,16 @@ public final class RequestLimiter {
         boolean threw = true;
         try {
             RequestCharges charges = admission.charges();
-            RequiredCall due = charges.due(request, rules, annotations);
+            DispatchCharges due = charges.due(request, rules, annotations);
             if (due == null || admit(due, request, response, admission, rules)) {
                 charges.scope().paidWith(admission.permit());
+                RequestBody body = admission.body();
+                body.keepFor(request, rules.settings(), rules.laterBodyUse());
+                HttpServletRequest whole = body.passOn(request, response);
                 try (CallScope.Entry entry = charges.scope().enter()) {
-                    admission.passOn(request, response, chain);
+                    admission.passOn(whole, response, chain);
+                } finally {
+                    body.returned();
                 }
                 FilterResponses.afterChain(request, response, admission);
             }
@@ -139,29 +146,37 @@ public final class RequestLimiter {
 
     /** Whether the request goes on in this dispatch. If not, it has been refused or suspended. */
     private boolean admit(
-            RequiredCall due,
+            DispatchCharges charges,
             HttpServletRequest request,
             HttpServletResponse response,
             Admission admission,
             HttpRules rules)
             throws IOException {
+        BodyUse use = charges.bodyToWaitFor(request);
+        Upload upload = use == BodyUse.NONE ? null : admission.body().stillComing(request, rules.settings(), use);
+        if (upload != null && waiting.canSuspend(request, response)) {
+            charges.leaveThread();
+            new Suspension(request, response, admission, rules, waiting).awaitBody(upload, charges);
+            return false;
+        }
+        RequiredCall due = charges.call();
+        if (due == null) {
+            return true;
+        }
         Permit permit;
         if (!due.mayWait()) {
             permit = rules.limiter().tryAcquire(due.call());
         } else if (waiting.canSuspend(request, response)) {
             CompletableFuture<Permit> turn = due.acquireAsync(rules.limiter());
             if (!turn.isDone()) {
-                new Suspension(request, response, admission, rules.responses(), waiting, turn).begin();
+                new Suspension(request, response, admission, rules, waiting).awaitTurn(turn);
                 return false;
             }
             permit = turn.join();
         } else {
             permit = waiting.block(due, rules.limiter());
         }
-        if (admission.add(permit).granted()) {
-            if (rules.isBeforeAuthentication()) {
-                admission.paidInAdvance(permit);
-            }
+        if (admission.add(permit, rules).granted()) {
             return true;
         }
         if (response.isCommitted()) {

@@ -1,8 +1,9 @@
 package dev.headgate.servlet.internal.filter;
 
 import dev.headgate.Permit;
+import dev.headgate.internal.annotation.RequiredCall;
 import dev.headgate.servlet.RateLimitFilter;
-import dev.headgate.servlet.internal.response.FilterResponses;
+import dev.headgate.servlet.internal.body.Upload;
 import jakarta.servlet.AsyncContext;
 import jakarta.servlet.AsyncEvent;
 import jakarta.servlet.AsyncListener;
@@ -16,7 +17,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A request that waits for its permit on no thread.
+ * A request that waits on no thread for its permit, and before that for its body if a policy reads it.
  *
  * <p>Only a granted request is dispatched. A refusal is written from here, since a dispatch reaches the servlet whether
  * or not the filter is mapped for it.
@@ -30,11 +31,12 @@ final class Suspension implements AsyncListener {
     private final HttpServletRequest request;
     private final HttpServletResponse response;
     private final Admission admission;
-    private final FilterResponses responses;
+    private final HttpRules rules;
     private final WaitStrategy waiting;
-    private final CompletableFuture<Permit> turn;
+
     private final DispatcherType type;
     private final AtomicBoolean decided = new AtomicBoolean();
+    private volatile Runnable stopWaiting = () -> {};
     private long usualTimeoutMillis;
     private volatile boolean over;
     private volatile boolean dispatched;
@@ -43,33 +45,98 @@ final class Suspension implements AsyncListener {
             HttpServletRequest request,
             HttpServletResponse response,
             Admission admission,
-            FilterResponses responses,
-            WaitStrategy waiting,
-            CompletableFuture<Permit> turn) {
-        this.request = request;
+            HttpRules rules,
+            WaitStrategy waiting) {
+        this.request = admission.body().restore(request, response);
         this.response = response;
         this.admission = admission;
-        this.responses = responses;
+        this.rules = rules;
         this.waiting = waiting;
-        this.turn = turn;
+
         this.type = request.getDispatcherType();
     }
 
-    /** Suspends the request. The dispatch must then return without passing it on. */
-    void begin() {
-        AsyncContext async;
+    /** Suspends the request until it has its turn. The dispatch must then return without passing it on. */
+    void awaitTurn(CompletableFuture<Permit> turn) {
+        stopWaiting = () -> withdraw(turn);
+        follow(begin(), turn);
+    }
+
+    /** As {@link #awaitTurn}, for a request that cannot ask for its turn before its body is there. */
+    void awaitBody(Upload upload, DispatchCharges charges) {
+        stopWaiting = upload::abandon;
+        AsyncContext async = begin();
+        // A container may tell of the body on a thread that must not block.
+        var unused = upload.begin()
+                .whenComplete((arrived, failure) -> onContainerThread(async, () -> {
+                    if (failure == null) {
+                        decide(async, charges);
+                    } else {
+                        fail(async, failure);
+                    }
+                }));
+    }
+
+    private AsyncContext begin() {
         try {
-            async = request.startAsync(request, response);
+            AsyncContext async = request.startAsync(request, response);
             usualTimeoutMillis = async.getTimeout();
             // The limiter ends every wait.
             async.setTimeout(0);
             async.addListener(this);
             admission.suspended(this, async);
+            return async;
         } catch (RuntimeException e) {
             giveUp();
             throw e;
         }
+    }
+
+    private void onContainerThread(AsyncContext async, Runnable task) {
+        try {
+            if (!decided.get()) {
+                async.start(task);
+            }
+        } catch (RuntimeException e) {
+            LOG.debug("A request ended just as its body did", e);
+        }
+    }
+
+    private void decide(AsyncContext async, DispatchCharges charges) {
+        CompletableFuture<Permit> turn;
+        try {
+            RequiredCall due = charges.call();
+            turn = due != null && due.mayWait()
+                    ? due.acquireAsync(rules.limiter())
+                    : CompletableFuture.completedFuture(
+                            due == null ? Permit.unlimited() : rules.limiter().tryAcquire(due.call()));
+        } catch (RuntimeException e) {
+            fail(async, e);
+            return;
+        }
+        stopWaiting = () -> withdraw(turn);
+        if (decided.get()) {
+            withdraw(turn);
+        }
+        follow(async, turn);
+    }
+
+    private void follow(AsyncContext async, CompletableFuture<Permit> turn) {
         turn.thenAccept(permit -> proceed(async, permit)).exceptionally(cancelled -> null);
+    }
+
+    private void fail(AsyncContext async, Throwable failure) {
+        if (decided.compareAndSet(false, true)) {
+            answer(async, () -> {
+                if (failure instanceof Exception thrown
+                        && rules.responses().answer(thrown, request, response, admission)) {
+                    return;
+                }
+                LOG.error("The limits of a request could not be applied", failure);
+                response.setStatus(HttpServletResponse.SC_INTERNAL_SERVER_ERROR);
+                async.complete();
+            });
+        }
     }
 
     /** Notes that the request has come through the filter again. */
@@ -92,11 +159,11 @@ final class Suspension implements AsyncListener {
             return;
         }
         try {
-            if (admission.add(permit).granted()) {
+            if (admission.add(permit, rules).granted()) {
                 dispatched = true;
                 async.dispatch();
             } else {
-                async.start(() -> refuse(async, permit));
+                async.start(() -> answer(async, () -> rules.responses().refuse(request, response, admission, permit)));
             }
         } catch (RuntimeException e) {
             LOG.debug("A request ended just as its wait did", e);
@@ -109,11 +176,16 @@ final class Suspension implements AsyncListener {
         }
     }
 
-    private void refuse(AsyncContext async, Permit refused) {
+    /** Writes a response and sees to its end. */
+    private interface Answer {
+        void send() throws IOException;
+    }
+
+    private void answer(AsyncContext async, Answer answer) {
         boolean ended = false;
         try {
             if (!over) {
-                responses.refuse(request, response, admission, refused);
+                answer.send();
                 ended = true;
             }
         } catch (IOException e) {
@@ -128,7 +200,13 @@ final class Suspension implements AsyncListener {
     }
 
     private void giveUp() {
-        if (decided.compareAndSet(false, true) && !turn.cancel(false)) {
+        if (decided.compareAndSet(false, true)) {
+            stopWaiting.run();
+        }
+    }
+
+    private static void withdraw(CompletableFuture<Permit> turn) {
+        if (!turn.cancel(false)) {
             turn.join().refund();
         }
     }

@@ -25,8 +25,16 @@ public final class ContainerRequest {
         this.request = layer;
     }
 
-    HttpServletRequest unwrapped() {
+    public HttpServletRequest unwrapped() {
         return request;
+    }
+
+    /** Whether a form's fields become parameters. The servlet API asks for that under POST alone. */
+    public boolean parsesForm() {
+        String method = request.getMethod();
+        return method.equals("POST")
+                || (method.equals("PUT") && isFrom("org.eclipse.jetty."))
+                || isFrom("io.undertow.");
     }
 
     /** The user whom the container itself has signed in, whatever a filter's wrapper says. */

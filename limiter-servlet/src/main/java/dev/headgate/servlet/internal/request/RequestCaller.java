@@ -20,7 +20,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A request as a {@link Caller}. Nothing is read until a policy asks for it, and the body is never read.
+ * A request as a {@link Caller}. Nothing is read until a policy asks for it.
  *
  * <p>Of a repeated header or query parameter this takes the first, as {@code getHeader} and {@code getParameter} do, so
  * that a client cannot change its counter without changing what the application sees.
@@ -31,14 +31,16 @@ public final class RequestCaller implements AddressedCaller {
 
     private final ClientAddress clients;
     private final HttpSettings settings;
+    private final BodySources body;
     private HttpServletRequest request;
     private Map<String, String> pathVariables = Map.of();
     private @Nullable List<String> reading;
     private @Nullable IpAddress address;
     private @Nullable String ip;
 
-    public RequestCaller(HttpServletRequest request, ClientAddress clients, HttpSettings settings) {
+    public RequestCaller(HttpServletRequest request, ClientAddress clients, HttpSettings settings, BodySources body) {
         this.request = request;
+        this.body = body;
         this.settings = settings;
         this.clients = clients;
     }
@@ -57,7 +59,7 @@ public final class RequestCaller implements AddressedCaller {
         if (reading == null && variables.isEmpty() && pathVariables.isEmpty()) {
             return this;
         }
-        RequestCaller caller = new RequestCaller(request, clients, settings);
+        RequestCaller caller = new RequestCaller(request, clients, settings, body);
         caller.reading = reading;
         caller.pathVariables = variables;
         caller.address = address;
@@ -183,6 +185,16 @@ public final class RequestCaller implements AddressedCaller {
         } catch (IllegalArgumentException malformed) {
             return null;
         }
+    }
+
+    @Override
+    public @Nullable String formValue(String name) {
+        return body.formValue(request, settings, name);
+    }
+
+    @Override
+    public @Nullable Object jsonValue(String path) {
+        return body.jsonValue(request, settings, path);
     }
 
     @Override

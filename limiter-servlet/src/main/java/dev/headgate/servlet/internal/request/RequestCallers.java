@@ -24,6 +24,6 @@ public final class RequestCallers {
             parsed = new Parsed(settings, new ClientAddress(settings));
             latest = parsed;
         }
-        return new RequestCaller(request, parsed.clients, settings);
+        return new RequestCaller(request, parsed.clients, settings, BodySources.NONE);
     }
 }

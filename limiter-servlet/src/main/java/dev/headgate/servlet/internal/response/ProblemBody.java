@@ -67,14 +67,23 @@ public final class ProblemBody implements RefusalWriter {
         String title = switch (response.getStatus()) {
             case HttpServletResponse.SC_REQUEST_ENTITY_TOO_LARGE -> "Content Too Large";
             case HttpServletResponse.SC_UNSUPPORTED_MEDIA_TYPE -> "Unsupported Media Type";
+            case HttpServletResponse.SC_REQUEST_TIMEOUT -> "Request Timeout";
+            case HttpServletResponse.SC_SERVICE_UNAVAILABLE -> "Service Unavailable";
             default -> "Bad Request";
         };
+        if (response.getStatus() == HttpServletResponse.SC_SERVICE_UNAVAILABLE) {
+            response.setHeader("Retry-After", "1");
+        }
         send(response, "about:blank", title, detail, docsLink);
     }
 
     private static String detail(Usage usage, Optional<Long> waitSeconds) {
         String limit = usage.plan().map(plan -> "the " + plan + " plan's").orElse("the") + " limit of "
                 + inWords(usage.limit());
+        if (usage.lockedOutUntil().isPresent() && waitSeconds.isPresent()) {
+            return "Requests are locked out, since too many were made under " + limit + ". Try again in "
+                    + WaitText.inWords(Duration.ofSeconds(waitSeconds.get())) + ".";
+        }
         if (usage.explanation().isPresent()) {
             return usage.explanation().get() + " For now, this request would exceed " + limit
                     + waitSeconds

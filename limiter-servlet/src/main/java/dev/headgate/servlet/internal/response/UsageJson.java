@@ -29,6 +29,11 @@ public final class UsageJson {
                 .put("remaining", BigDecimal.valueOf(usage.remaining(), scale))
                 .put("warning", usage.warning())
                 .put(
+                        "locked-out-until",
+                        usage.lockedOutUntil()
+                                .map(end -> Instant.ofEpochSecond(RateLimitHeaders.epochSeconds(end)))
+                                .orElse(null))
+                .put(
                         "resets-at",
                         slots ? null : Instant.ofEpochSecond(RateLimitHeaders.epochSeconds(usage.resetsAt())));
     }

@@ -284,4 +284,20 @@ class AdminPageTest {
         browser.awaitText("#policies", "Never seen");
         browser.awaitText("#policies", "source missing");
     }
+
+    @Test
+    void aLockOutIsShownAndEndsWithAReset() throws Exception {
+        serve(site.limiter("policies: { login: { key: principal, limit: 1/h, lockout: [5h, 9h] } }"));
+        limiter.tryAcquire("login", "ann");
+        limiter.tryAcquire("login", "ann");
+        signIn();
+        browser.awaitText("#policies", "5 hours, 9 hours");
+        browser.click("#most-refused button");
+        browser.awaitText("#lockout", "Locked out until");
+
+        browser.click("#reset");
+        browser.confirm();
+        browser.awaitText("#bars", "0 of 1 requests used");
+        assertThat(browser.text("#lockout")).isEmpty();
+    }
 }

@@ -19,8 +19,8 @@ class ClientAddressTest {
         ClientAddress clients = new ClientAddress(limiter.http());
         site.on(
                         "/*",
-                        (request, response) ->
-                                response.getWriter().print(new RequestCaller(request, clients, limiter.http()).ip()))
+                        (request, response) -> response.getWriter()
+                                .print(new RequestCaller(request, clients, limiter.http(), BodySources.NONE).ip()))
                 .start();
     }
 

@@ -60,6 +60,7 @@ function policyCard(policy) {
       ...entry('Key', [policy['missing-key'] === 'deny' ? `${policy.key} (required)` : policy.key]),
       ...entry('Never seen', policy['missing-sources']),
       ...entry('Limits', limits(policy.limits)),
+      ...entry('Lock-outs', policy['lockout-millis'].length ? [policy['lockout-millis'].map(span).join(', ')] : []),
       ...Object.entries(policy.plans).flatMap(([name, plan]) => entry(`Plan ${name}`, limits(plan))),
       ...entry('Queue', policy.queue ? [`${policy.queue.size} calls, ${span(policy.queue['max-wait-millis'])}`] : []),
       ...entry('On outage', [policy['on-outage']])));
@@ -133,6 +134,8 @@ export function drawAccount(account) {
   say($('account-name'), callerName(account));
   say($('account-about'), `by ${account.source}, under ${account.policy}` + (plan ? `, on the ${plan} plan` : ''));
   say($('account-scope'), SCOPES[account.scope]);
+  const lockedUntil = account.limits.find(limit => limit['locked-out-until'])?.['locked-out-until'];
+  say($('lockout'), lockedUntil ? `Locked out until ${time(lockedUntil)}. A reset ends that.` : '');
   $('bars').replaceChildren(...account.limits.map(limit => bar(limit, Date.parse(account.now))));
   if (!account.limits.length) {
     const why = account.scope === 'estimate' ? 'Usage is unknown until Redis is back.' : 'No limit applies.';
