@@ -162,6 +162,11 @@ public class FilterBenchmark {
         }
 
         @Override
+        public boolean containsHeader(String name) {
+            return false;
+        }
+
+        @Override
         public boolean isCommitted() {
             return false;
         }

@@ -82,7 +82,7 @@ final class RequestCharges {
             scope.exempt(policy -> replaced.contains(policy) || rules.exempts(policy, method, readings, caller));
         }
         DispatchCharges.Dispatch dispatch =
-                new DispatchCharges.Dispatch(rules, method, readings, List.copyOf(metPolicies));
+                new DispatchCharges.Dispatch(rules, method, readings, first ? List.of() : List.copyOf(metPolicies));
         boolean preflight = isPreflight(request, method);
         List<HttpRules.Match> matches = meet(dispatch, preflight);
         List<AnnotatedLimits> annotated =

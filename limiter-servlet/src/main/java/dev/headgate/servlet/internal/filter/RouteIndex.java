@@ -32,11 +32,36 @@ final class RouteIndex {
 
     /** The positions, in ascending order, of the routes whose outline fits the path. */
     List<Integer> candidates(List<String> path) {
+        // Most paths meet no choice: literals lead to one route, or to a last "**".
+        Node only = root;
+        int at = 0;
+        for (; at < path.size() && only.anySegment == null && only.anyDepth == null; at++) {
+            only = only.literals.get(segment(path, at));
+            if (only == null) {
+                return List.of();
+            }
+        }
+        Node rest = only.anyDepth;
+        if (rest != null
+                && !only.hasSingleSteps()
+                && !rest.hasSingleSteps()
+                && rest.anyDepth == null
+                && (at < path.size() || only.routes.isEmpty())) {
+            return rest.routes;
+        }
+        return rest == null && at == path.size() ? only.routes : candidates(only, path, at);
+    }
+
+    private String segment(List<String> path, int at) {
+        return ignoreCase ? LetterCase.fold(path.get(at)) : path.get(at);
+    }
+
+    private List<Integer> candidates(Node start, List<String> path, int from) {
         List<Node> reached = new ArrayList<>(4);
         List<Node> next = new ArrayList<>(4);
-        reach(root, reached);
-        for (int at = 0; at < path.size() && !reached.isEmpty(); at++) {
-            String segment = ignoreCase ? LetterCase.fold(path.get(at)) : path.get(at);
+        reach(start, reached);
+        for (int at = from; at < path.size() && !reached.isEmpty(); at++) {
+            String segment = segment(path, at);
             for (Node node : reached) {
                 reach(node.repeats ? node : null, next);
                 reach(node.literals.isEmpty() ? null : node.literals.get(segment), next);
@@ -79,6 +104,10 @@ final class RouteIndex {
 
         Node(boolean repeats) {
             this.repeats = repeats;
+        }
+
+        boolean hasSingleSteps() {
+            return anySegment != null || !literals.isEmpty();
         }
 
         Node child(String segment) {

@@ -69,7 +69,7 @@ public final class PathReadings {
 
     /** The segments, without the empty ones that a leading and a trailing slash would make. */
     private static List<String> split(String path) {
-        List<String> segments = new ArrayList<>();
+        List<String> segments = new ArrayList<>(4);
         int start = path.startsWith("/") ? 1 : 0;
         while (start < path.length()) {
             int slash = path.indexOf('/', start);
