@@ -25,6 +25,8 @@ module dev.headgate {
             dev.headgate.spring;
     exports dev.headgate.internal.api to
             dev.headgate.servlet;
+    exports dev.headgate.internal.fleet to
+            dev.headgate.servlet;
     exports dev.headgate.internal.model to
             dev.headgate.servlet;
     exports dev.headgate.internal.http to

@@ -1,3 +1,4 @@
+redis: { mask-callers: true }
 local: { shutdown-timeout: 45s }
 http: { path-case: ignore, max-body: 2MiB }
 policies:

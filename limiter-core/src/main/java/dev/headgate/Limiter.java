@@ -162,7 +162,60 @@ public final class Limiter implements AutoCloseable {
         engine.accounts().record(engine.rules().forRunningCall(), call);
     }
 
-    /** Makes a customer's next call on this node ask the plan resolver. If that fails, they keep their last plan. */
+    /**
+     * Refuses a caller under a call's policies for a while, on any plan, in place of any earlier block. Their calls are
+     * charged nothing, and are told the time that is left.
+     *
+     * <p>Like {@link #override} and {@link #lift}, it holds on this node at once and on the others within about a second. With
+     * Redis it outlives a restart, and holds in an outage on the nodes that have heard of it. It is logged, with the method
+     * that called this one.
+     *
+     * @param length from 1 ms to 366 days
+     * @param reason up to 200 characters, for operators alone
+     * @throws IllegalArgumentException for an unknown policy, or one in shadow mode
+     * @throws IllegalStateException if Redis does not confirm it, or 100,000 blocks and overrides are in force
+     */
+    public void block(Call call, Duration length, String reason) {
+        engine.accounts()
+                .impose(
+                        engine.rules().forCall(),
+                        call,
+                        null,
+                        requireNonNull(length, "length"),
+                        requireNonNull(reason, "reason"));
+    }
+
+    /**
+     * Gives a caller another plan or other limits for a while, over all other layers of their plan and in place of any earlier
+     * override. What they have used stays, and so does their billing day unless the plan given here sets one. {@link
+     * Plan#standard()} alone means the policy's own limits. Otherwise it is as {@link #block}.
+     *
+     * @throws IllegalArgumentException if a policy lacks the plan or one of its limits
+     */
+    public void override(Call call, Plan plan, Duration length, String reason) {
+        engine.accounts()
+                .impose(
+                        engine.rules().forCall(),
+                        call,
+                        requireNonNull(plan, "plan"),
+                        requireNonNull(length, "length"),
+                        requireNonNull(reason, "reason"));
+    }
+
+    /**
+     * Ends a caller's block, override and lock-out, if they have any. What they have used stays, so a limit that is still
+     * spent locks them out again: {@link #reset(Call)} forgets that too.
+     *
+     * @throws IllegalStateException if Redis does not confirm it
+     */
+    public void lift(Call call) {
+        engine.accounts().lift(engine.rules().forCall(), call);
+    }
+
+    /**
+     * Makes a customer's next call ask the plan resolver: on this node at once, and on the others within about a second. If the
+     * resolver fails, they keep their last plan. It does not wait for Redis.
+     */
     public void forgetPlan(String key) {
         engine.forgetPlan(key);
     }

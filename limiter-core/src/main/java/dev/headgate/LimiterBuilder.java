@@ -151,6 +151,11 @@ public final class LimiterBuilder {
         return redis(settings -> settings.withNodes(nodes));
     }
 
+    /** Sets whether addresses and users' names reach Redis only as digests, as all other keys do. The default is false. */
+    public LimiterBuilder redisMaskCallers(boolean mask) {
+        return redis(settings -> settings.withMaskedCallers(mask));
+    }
+
     private LimiterBuilder redis(UnaryOperator<RedisSettings> change) {
         requireNonNull(change.apply(RedisSettings.DEFAULT));
         redisChanges.add(change);

@@ -78,7 +78,7 @@ public final class Usage {
                 !exceeded()
                         ? null
                         : switch (reading.cause()) {
-                            case SPENT, LOCKED_OUT -> null;
+                            case SPENT, LOCKED_OUT, BLOCKED -> null;
                             case RESERVED ->
                                 "Calls that are still running hold the budget, and may give some of it back.";
                             case UNKNOWN_PLAN ->
@@ -91,6 +91,14 @@ public final class Usage {
     /** When the caller's {@linkplain Policy.Builder#lockout(Duration...) lock-out} under this policy ends, during one. */
     public Optional<Instant> lockedOutUntil() {
         return reading.lockout() == null ? Optional.empty() : Optional.of(after(reading.lockoutLeftMicros()));
+    }
+
+    /**
+     * When the caller's {@linkplain Limiter#block block} ends, if this stands for one. Such a usage has the policy's name and
+     * a quota of 0.
+     */
+    public Optional<Instant> blockedUntil() {
+        return reading.cause() == Reading.Cause.BLOCKED ? Optional.of(after(reading.waitMicros())) : Optional.empty();
     }
 
     private Instant after(long micros) {

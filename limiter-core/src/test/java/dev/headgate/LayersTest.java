@@ -29,6 +29,7 @@ class LayersTest {
             "alert",
             "policy",
             "config",
+            "fleet",
             "api",
             "store.tier",
             "store.outage",

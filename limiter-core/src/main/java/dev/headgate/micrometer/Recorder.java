@@ -78,7 +78,7 @@ final class Recorder implements Observer {
     }
 
     @Override
-    public void lockedOut(Account account) {
+    public void lockedOut(Account account, long micros) {
         of(account.policy()).lockedOut();
     }
 

@@ -175,7 +175,12 @@ final class CallFrame {
         RequiredCall call = null;
         for (int i = 0; i < limits.size(); i++) {
             BoundLimit limit = limits.get(i);
-            if (!paidByOverride(limit) && (scope == null || !scope.covers(limit, called))) {
+            if (scope != null && scope.heedsOnlyBlocksOf(limit.policy())) {
+                call = RequiredCall.join(
+                        call,
+                        RequiredCall.toBlocksOf(
+                                limit.policy(), new MethodCaller(request, called, limit, arguments), scope.limiter()));
+            } else if (!paidByOverride(limit) && (scope == null || !scope.covers(limit, called))) {
                 call = RequiredCall.join(call, limit.due(new MethodCaller(request, called, limit, arguments)));
             }
         }

@@ -38,6 +38,7 @@ public final class CallScope {
     private final List<String> paidPolicies = new ArrayList<>();
     private final List<AnnotatedLimits> paidHandlers = new ArrayList<>();
     private Predicate<Policy> exempt = policy -> false;
+    private volatile Predicate<Policy> replaced = policy -> false;
     private volatile Consumer<Permit> keeper = Permit::close;
     private volatile Permit permit = Permit.unlimited();
 
@@ -83,6 +84,11 @@ public final class CallScope {
     /** Sets the policies that woven methods leave out in this request: all of them, if the request is exempt. */
     public synchronized void exempt(Predicate<Policy> policies) {
         exempt = policies;
+    }
+
+    /** Sets the policies of which only the blocks apply in this request. */
+    public void replaced(Predicate<Policy> policies) {
+        replaced = policies;
     }
 
     /** Sets who takes over the permits that {@linkplain #endCallWithResponse() end with the response}. */
@@ -167,6 +173,10 @@ public final class CallScope {
 
     void report(Permit permit) {
         listener.accept(permit);
+    }
+
+    synchronized boolean heedsOnlyBlocksOf(Policy policy) {
+        return replaced.test(policy) && !exempt.test(policy);
     }
 
     /** Whether the request has settled this limit of a woven method. A payment that covers one call is used up. */

@@ -8,6 +8,7 @@ import dev.headgate.Limiter;
 import dev.headgate.Permit;
 import dev.headgate.Policy;
 import dev.headgate.internal.api.CallPart;
+import dev.headgate.internal.observe.Console;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -23,6 +24,14 @@ public record RequiredCall(
     /** A call to a policy that is known to apply, which waits as the policy says. */
     public static RequiredCall to(Policy policy, Caller caller) {
         return of(API.wrap(CallPart.of(policy.name(), policy, caller).unconditional()), policy, null);
+    }
+
+    /** A call that a policy which has been replaced refuses if it has blocked the caller. Null if it has blocked nobody. */
+    public static @Nullable RequiredCall toBlocksOf(Policy replaced, Caller caller, Limiter limiter) {
+        return Console.of(limiter).interventions().any(replaced.name())
+                ? new RequiredCall(
+                        API.wrap(CallPart.of(replaced.name(), replaced, caller).replaced()), false, null)
+                : null;
     }
 
     static RequiredCall of(Call call, Policy policy, @Nullable Duration maxWait) {

@@ -13,7 +13,8 @@ import org.jspecify.annotations.Nullable;
  * One policy, by name or whole, and whom it counts, by key or through a caller.
  *
  * @param estimated the units in which the cost is an estimate
- * @param conditional whether the policy's conditions are still to be asked */
+ * @param conditional whether the policy's conditions are still to be asked
+ * @param onlyBlocks whether another policy has replaced this one, so that it refuses only those whom it blocks */
 public record CallPart(
         String name,
         @Nullable Policy policy,
@@ -22,7 +23,8 @@ public record CallPart(
         Quantities cost,
         Set<String> estimated,
         @Nullable Plan plan,
-        boolean conditional) {
+        boolean conditional,
+        boolean onlyBlocks) {
     public static final Caller NOBODY = new Caller() {};
 
     public static CallPart of(String policy, String key, Quantities cost) {
@@ -34,33 +36,46 @@ public record CallPart(
                 cost,
                 Set.of(),
                 null,
+                false,
                 false);
     }
 
     public static CallPart of(String name, @Nullable Policy policy, Caller caller) {
         return new CallPart(
-                name, policy, null, requireNonNull(caller, "caller"), Quantities.NONE, Set.of(), null, true);
+                name, policy, null, requireNonNull(caller, "caller"), Quantities.NONE, Set.of(), null, true, false);
     }
 
     /** For a policy that is known to apply. */
     public CallPart unconditional() {
-        return new CallPart(name, policy, key, caller, cost, estimated, plan, false);
+        return new CallPart(name, policy, key, caller, cost, estimated, plan, false, onlyBlocks);
+    }
+
+    public CallPart replaced() {
+        return new CallPart(name, policy, key, caller, cost, estimated, plan, conditional, true);
     }
 
     /** At this cost, in the units that have no estimate. */
     public CallPart withCost(Quantities other) {
         return new CallPart(
-                name, policy, key, caller, other.with(cost, estimated::contains), estimated, plan, conditional);
+                name,
+                policy,
+                key,
+                caller,
+                other.with(cost, estimated::contains),
+                estimated,
+                plan,
+                conditional,
+                onlyBlocks);
     }
 
     public CallPart withEstimate(Quantities estimate) {
         Quantities both = estimate.with(
                 cost, unit -> !estimated.contains(unit) && !estimate.units().contains(unit));
-        return new CallPart(name, policy, key, caller, both, estimate.units(), plan, conditional);
+        return new CallPart(name, policy, key, caller, both, estimate.units(), plan, conditional, onlyBlocks);
     }
 
     public CallPart withPlan(Plan other) {
-        return new CallPart(name, policy, key, caller, cost, estimated, other, conditional);
+        return new CallPart(name, policy, key, caller, cost, estimated, other, conditional, onlyBlocks);
     }
 
     /** Leaves the key out: it may be a secret. */

@@ -65,7 +65,7 @@ final class LimitReader {
         }
     }
 
-    private static boolean flag(String text) {
+    static boolean flag(String text) {
         return switch (text.toLowerCase(Locale.ROOT)) {
             case "true", "yes", "on" -> true;
             case "false", "no", "off" -> false;

@@ -18,14 +18,17 @@ import org.jspecify.annotations.Nullable;
  * @param url {@code redis[s]://[[user]:password@]host[:port][/database]}; a blank one becomes null
  * @param config Redisson's own file, in place of the URL
  * @param nodes how many JVMs share the limits
+ * @param masksCallers whether addresses and users' names are written to Redis as digests too
  */
-public record RedisSettings(@Nullable String url, @Nullable Path config, String prefix, Duration timeout, int nodes) {
+public record RedisSettings(
+        @Nullable String url, @Nullable Path config, String prefix, Duration timeout, int nodes, boolean masksCallers) {
     private static final Pattern PREFIX = Pattern.compile("[A-Za-z0-9_.:-]{1,64}");
     private static final Pattern SCHEME = Pattern.compile("rediss?://", Pattern.CASE_INSENSITIVE);
     private static final Pattern AFTER_SCHEME = Pattern.compile(
             "(?:[^/?#@]*@)?(?:[A-Za-z0-9_.-]+|\\[[0-9A-Fa-f:.]+])(?::(?<port>\\d{1,5}))?(?:/\\d{0,9})?");
 
-    public static final RedisSettings DEFAULT = new RedisSettings(null, null, "headgate", Duration.ofMillis(100), 1);
+    public static final RedisSettings DEFAULT =
+            new RedisSettings(null, null, "headgate", Duration.ofMillis(100), 1, false);
 
     public RedisSettings {
         url = url == null || url.isBlank() ? null : checkUrl(url.strip());
@@ -71,23 +74,27 @@ public record RedisSettings(@Nullable String url, @Nullable Path config, String 
     }
 
     public RedisSettings withUrl(@Nullable String url) {
-        return new RedisSettings(url, config, prefix, timeout, nodes);
+        return new RedisSettings(url, config, prefix, timeout, nodes, masksCallers);
     }
 
     public RedisSettings withConfig(@Nullable Path config) {
-        return new RedisSettings(url, config, prefix, timeout, nodes);
+        return new RedisSettings(url, config, prefix, timeout, nodes, masksCallers);
     }
 
     public RedisSettings withPrefix(String prefix) {
-        return new RedisSettings(url, config, prefix, timeout, nodes);
+        return new RedisSettings(url, config, prefix, timeout, nodes, masksCallers);
     }
 
     public RedisSettings withTimeout(Duration timeout) {
-        return new RedisSettings(url, config, prefix, timeout, nodes);
+        return new RedisSettings(url, config, prefix, timeout, nodes, masksCallers);
     }
 
     public RedisSettings withNodes(int nodes) {
-        return new RedisSettings(url, config, prefix, timeout, nodes);
+        return new RedisSettings(url, config, prefix, timeout, nodes, masksCallers);
+    }
+
+    public RedisSettings withMaskedCallers(boolean masksCallers) {
+        return new RedisSettings(url, config, prefix, timeout, nodes, masksCallers);
     }
 
     @Override

@@ -169,6 +169,7 @@ final class RulesReader {
         redis(section.get("prefix"), RedisSettings::withPrefix);
         redis(section.get("timeout"), (settings, text) -> settings.withTimeout(TimeSpans.duration(text)));
         redis(section.get("nodes"), (settings, text) -> settings.withNodes(Numbers.parseInt(text)));
+        redis(section.get("mask-callers"), (settings, text) -> settings.withMaskedCallers(LimitReader.flag(text)));
     }
 
     private void redis(@Nullable YamlValue value, BiFunction<RedisSettings, String, RedisSettings> change) {

@@ -15,7 +15,7 @@ final class Section {
     /** Each kind of map, with where it stands, an entry to show as an example, and its keys. */
     enum Kind {
         FILE("at the top level", "policies:", "redis", "local", "zone", "http", "alerts", "policies"),
-        REDIS("under redis", "url: redis://HOST", "url", "config", "prefix", "timeout", "nodes"),
+        REDIS("under redis", "url: redis://HOST", "url", "config", "prefix", "timeout", "nodes", "mask-callers"),
         LOCAL("under local", "max-keys: 100_000", "max-keys", "max-waiting", "shutdown-timeout"),
         HTTP(
                 "under http",

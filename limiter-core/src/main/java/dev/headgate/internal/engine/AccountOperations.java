@@ -4,39 +4,58 @@ import static dev.headgate.internal.api.Bridge.API;
 
 import dev.headgate.Call;
 import dev.headgate.Cost;
+import dev.headgate.Plan;
 import dev.headgate.Usage;
 import dev.headgate.internal.api.CallPart;
+import dev.headgate.internal.fleet.CallerName;
+import dev.headgate.internal.fleet.Interventions;
+import dev.headgate.internal.model.Identity;
 import dev.headgate.internal.model.Quantities;
+import dev.headgate.internal.permit.Blocks;
 import dev.headgate.internal.permit.DecidedPermit;
 import dev.headgate.internal.permit.PermitIssuer;
 import dev.headgate.internal.policy.Charge;
+import dev.headgate.internal.policy.CompiledPolicy;
 import dev.headgate.internal.policy.CompiledRules;
 import dev.headgate.internal.store.Meter;
 import dev.headgate.internal.store.Step;
 import dev.headgate.internal.text.Spelling;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** What an operator or a batch job does to a caller's counters, with no permit. */
 public final class AccountOperations {
     private final PermitIssuer issuer;
+    private final Interventions interventions;
 
     private interface Change {
         Step of(Meter meter, String key, long amount);
     }
 
-    AccountOperations(PermitIssuer issuer) {
+    AccountOperations(PermitIssuer issuer, Interventions interventions) {
+        this.interventions = interventions;
         this.issuer = issuer;
     }
 
     public List<Usage> usage(CompiledRules rules, Call call) {
         List<Charge> peeks = new ArrayList<>();
+        List<Charge> callers = new ArrayList<>();
         for (CallPart part : API.unwrap(call)) {
-            rules.compiled(part).counters(part, false).forEach(peek -> peek.addTo(peeks));
+            CompiledPolicy policy = rules.compiled(part);
+            Identity who = policy.keys().identify(part);
+            policy.counters(part, who, false).forEach(peek -> peek.addTo(peeks));
+            callers.add(policy.block(who));
         }
-        return peek(peeks).limits();
+        List<Usage> limits = peek(peeks).limits();
+        DecidedPermit blocked = Blocks.refusal(rules, callers);
+        return blocked == null
+                ? limits
+                : Stream.concat(limits.stream(), blocked.limits().stream()).toList();
     }
 
     DecidedPermit peek(List<Charge> peeks) {
@@ -55,6 +74,64 @@ public final class AccountOperations {
             peek.with(Step.reset(peek.step().meter(), peek.step().key())).addTo(resets);
         }
         confirm("reset", resets, peeks);
+        peeks.stream()
+                .filter(peek -> peek.step().meter().lockout() != null)
+                .map(peek -> CallerName.idOf(
+                        peek.limit().policy().name(),
+                        peek.step().meter().source(),
+                        peek.who().key()))
+                .distinct()
+                .forEach(interventions::unlist);
+    }
+
+    /** Blocks a call's callers, or gives them the plan if there is one. */
+    public void impose(CompiledRules rules, Call call, @Nullable Plan plan, Duration length, String reason) {
+        List<CallerName> callers = new ArrayList<>();
+        for (CallPart part : API.unwrap(call)) {
+            CompiledPolicy policy = rules.compiled(part);
+            policy.checkIntervention(plan);
+            callers.add(policy.nameOf(policy.keys().identify(part)));
+        }
+        interventions.impose(callers.stream().distinct().toList(), plan, length, callingCode(), reason);
+    }
+
+    public void lift(CompiledRules rules, Call call) {
+        String by = callingCode();
+        for (CallPart part : API.unwrap(call)) {
+            CompiledPolicy policy = rules.compiled(part);
+            Identity who = policy.keys().identify(part);
+            lift(policy.nameOf(who), policy.counters(part, who, true), by);
+        }
+    }
+
+    /** What the caller has used stays, since it may be a budget. */
+    void lift(CallerName caller, List<Charge> peeks, String by) {
+        Charge reset = lockoutOf(peeks);
+        if (reset != null) {
+            confirm("lift", List.of(reset), List.of());
+        }
+        interventions.lift(caller, by);
+    }
+
+    /** The reset of the lock-out that stands beside these counters, if they have one. */
+    static @Nullable Charge lockoutOf(List<Charge> peeks) {
+        for (Charge peek : peeks) {
+            Meter lockout = peek.step().meter().lockout();
+            if (lockout != null) {
+                return peek.with(Step.reset(lockout, peek.step().key()));
+            }
+        }
+        return null;
+    }
+
+    /** The application's method that has called the limiter. */
+    private static String callingCode() {
+        return StackWalker.getInstance()
+                .walk(frames -> frames.dropWhile(frame -> !frame.getClassName().equals("dev.headgate.Limiter"))
+                        .skip(1)
+                        .findFirst())
+                .map(frame -> "the code at " + frame.getClassName() + "." + frame.getMethodName())
+                .orElse("the application");
     }
 
     public void grant(CompiledRules rules, Call call) {

@@ -11,6 +11,7 @@ import dev.headgate.internal.concurrent.Ticker;
 import dev.headgate.internal.gate.PermitSource;
 import dev.headgate.internal.model.Quantities;
 import dev.headgate.internal.observe.Observers;
+import dev.headgate.internal.permit.Blocks;
 import dev.headgate.internal.permit.DecidedPermit;
 import dev.headgate.internal.permit.PermitIssuer;
 import dev.headgate.internal.policy.ActiveRules;
@@ -66,7 +67,8 @@ public final class Acquirer implements PermitSource {
     }
 
     private Permit decide(ResolvedCall resolved) {
-        DecidedPermit refusal = waitQueues.refusalBehindQueue(resolved);
+        DecidedPermit blocked = Blocks.refusal(resolved.rules(), resolved.charges());
+        DecidedPermit refusal = blocked != null ? blocked : waitQueues.refusalBehindQueue(resolved);
         DecidedPermit decided = refusal != null
                 ? refusal
                 : issuer.conclude(resolved, issuer.ask(resolved.charges()).join());
@@ -131,8 +133,10 @@ public final class Acquirer implements PermitSource {
                 maxWait == null ? resolved.maxWait() : maxWait.compareTo(LONGEST_WAIT) < 0 ? maxWait : LONGEST_WAIT;
         boolean observed = observers.any();
         long entered = observed ? ticker.micros() : 0;
-        CompletableFuture<Permit> result =
-                waitQueues.enter(resolved, TimeUnit.MICROSECONDS.convert(wait), maxWait != null);
+        DecidedPermit blocked = Blocks.refusal(resolved.rules(), resolved.charges());
+        CompletableFuture<Permit> result = blocked != null
+                ? CompletableFuture.completedFuture(blocked)
+                : waitQueues.enter(resolved, TimeUnit.MICROSECONDS.convert(wait), maxWait != null);
         if (observed) {
             observe(resolved, entered, !wait.isZero() || resolved.mayWait(), result);
         }

@@ -13,6 +13,7 @@ import dev.headgate.internal.concurrent.SystemTicker;
 import dev.headgate.internal.concurrent.Ticker;
 import dev.headgate.internal.config.Rules;
 import dev.headgate.internal.config.RulesWatcher;
+import dev.headgate.internal.fleet.Fleet;
 import dev.headgate.internal.gate.GateCalls;
 import dev.headgate.internal.gate.GateContext;
 import dev.headgate.internal.model.Identity;
@@ -21,18 +22,18 @@ import dev.headgate.internal.observe.Console;
 import dev.headgate.internal.observe.Observers;
 import dev.headgate.internal.permit.PermitIssuer;
 import dev.headgate.internal.policy.ActiveRules;
-import dev.headgate.internal.policy.CompiledLimit;
 import dev.headgate.internal.policy.CompiledRules;
 import dev.headgate.internal.policy.LookupThreads;
+import dev.headgate.internal.policy.PlanBasis;
 import dev.headgate.internal.policy.PlanCache;
 import dev.headgate.internal.policy.SourceExtractor;
 import dev.headgate.internal.queue.WaitQueues;
 import dev.headgate.internal.store.Store;
 import java.nio.file.Path;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -47,6 +48,8 @@ public final class Engine {
     private final CallbackPool callbacks = new CallbackPool();
     private final Map<String, PlanCache> planCaches = new HashMap<>();
 
+    private final Store store;
+    private final Fleet fleet;
     private final Listeners listeners;
     private final Alerts alerts;
 
@@ -69,13 +72,23 @@ public final class Engine {
         settings.planResolvers()
                 .forEach((name, resolver) ->
                         planCaches.put(name, new PlanCache(name, resolver, lookups, Clocks.steady(clock))));
-        rules = new ActiveRules(new CompiledRules(first, new SourceExtractor(settings.resolvers(), planCaches)));
+        SourceExtractor extractor = new SourceExtractor(settings.resolvers(), planCaches);
+        first.policies().forEach(extractor::check);
 
         // Redis keeps its own time, so only counters in this JVM can be waited for on a manual clock.
         boolean shared = Stores.isShared(first.redis(), settings.redissonClient());
         Ticker ticker = !shared && settings.timeSource() instanceof ManualTimeSource time ? API.unwrap(time) : timer;
         boolean manual = !ticker.equals(timer);
-        Store store = Stores.open(first, settings.redissonClient(), timer, clock);
+        OpenedStore opened = Stores.open(first, settings.redissonClient(), timer, clock);
+        store = opened.store();
+        fleet = new Fleet(
+                opened.fleet(),
+                clock,
+                first.redis().nodes(),
+                first.redis().masksCallers(),
+                () -> rules().current().digest(),
+                fingerprints -> planCaches.values().forEach(cache -> cache.forget(fingerprints)));
+        rules = new ActiveRules(new CompiledRules(first, extractor, fleet.interventions()));
 
         listeners = new Listeners(settings.listeners());
         alerts = new Alerts(
@@ -88,7 +101,7 @@ public final class Engine {
         issuer = new PermitIssuer(store, alerts, observers, ticker);
         waitQueues = new WaitQueues(issuer, ticker, shared, first.maxWaiting());
         issuer.onFreed(waitQueues::wake);
-        accounts = new AccountOperations(issuer);
+        accounts = new AccountOperations(issuer, fleet.interventions());
         FastPaths fastPaths = new FastPaths(store, issuer, waitQueues, observers);
         acquirer = new Acquirer(rules, fastPaths, waitQueues, issuer, observers, ticker, manual ? null : callbacks);
         gates = new GateContext(
@@ -104,7 +117,8 @@ public final class Engine {
         shutdownWait = new ShutdownWait(rules, issuer);
         console = new EngineConsole(
                 rules,
-                this::account,
+                accounts,
+                fleet,
                 observers,
                 store,
                 issuer,
@@ -114,13 +128,14 @@ public final class Engine {
                 clock,
                 ticker,
                 shutdownWait);
+        fleet.start();
         if (watcher != null) {
             watcher.start(fileTimer, this::reload);
         }
     }
 
-    private Account account(Policy policy, Identity who, List<CompiledLimit> limits) {
-        return new CallerAccount(rules, accounts, policy, who, limits);
+    private Account account(Policy policy, Identity who, @Nullable PlanBasis plan) {
+        return new CallerAccount(rules, accounts, policy, who, plan, true);
     }
 
     private void reload(Rules changed) {
@@ -156,6 +171,7 @@ public final class Engine {
 
     public void forgetPlan(String key) {
         planCaches.values().forEach(cache -> cache.forget(key));
+        fleet.forgetPlanElsewhere(key);
     }
 
     public void close() {
@@ -166,6 +182,7 @@ public final class Engine {
             waitQueues.close();
             shutdownWait.await();
             rules.end();
+            fleet.close(store.status().outage() == null);
             issuer.close();
             timer.close();
             alerts.close();

@@ -10,12 +10,16 @@ import dev.headgate.internal.api.CallPart;
 import dev.headgate.internal.api.Stages;
 import dev.headgate.internal.concurrent.Ticker;
 import dev.headgate.internal.config.RulesWatcher;
+import dev.headgate.internal.fleet.CallerName;
+import dev.headgate.internal.fleet.Fleet;
+import dev.headgate.internal.fleet.Interventions;
+import dev.headgate.internal.fleet.Membership;
+import dev.headgate.internal.fleet.OnceOnly;
 import dev.headgate.internal.gate.GateContext;
 import dev.headgate.internal.model.BodyUse;
 import dev.headgate.internal.model.Identity;
 import dev.headgate.internal.model.Source;
 import dev.headgate.internal.observe.Account;
-import dev.headgate.internal.observe.AccountFactory;
 import dev.headgate.internal.observe.Console;
 import dev.headgate.internal.observe.Observer;
 import dev.headgate.internal.observe.Observers;
@@ -43,7 +47,8 @@ import org.jspecify.annotations.Nullable;
 /** Opens an engine's parts to metrics and the admin page. */
 final class EngineConsole extends Console {
     private final ActiveRules rules;
-    private final AccountFactory accounts;
+    private final AccountOperations accounts;
+    private final Fleet fleet;
     private final Observers observers;
     private final Store store;
     private final PermitIssuer issuer;
@@ -58,7 +63,8 @@ final class EngineConsole extends Console {
 
     EngineConsole(
             ActiveRules rules,
-            AccountFactory accounts,
+            AccountOperations accounts,
+            Fleet fleet,
             Observers observers,
             Store store,
             PermitIssuer issuer,
@@ -70,6 +76,7 @@ final class EngineConsole extends Console {
             ShutdownWait shutdownWait) {
         this.rules = rules;
         this.accounts = accounts;
+        this.fleet = fleet;
         this.observers = observers;
         this.store = store;
         this.issuer = issuer;
@@ -118,6 +125,43 @@ final class EngineConsole extends Console {
                 .map(loss -> new Loss(loss.limit(), loss.count(), loss.uncharged(), loss.unrefunded()))
                 .toList();
         return new Storage(status.shared(), status.outage(), status.keys(), status.evicted(), losses);
+    }
+
+    @Override
+    public @Nullable String probeRedis() {
+        return store.probe().join();
+    }
+
+    @Override
+    public Interventions interventions() {
+        return fleet.interventions();
+    }
+
+    @Override
+    public Membership membership() {
+        return fleet.membership();
+    }
+
+    @Override
+    public OnceOnly once() {
+        return fleet.once();
+    }
+
+    @Override
+    public void impose(CallerName caller, @Nullable Plan plan, Duration length, String by, String reason) {
+        CompiledPolicy policy = rules.forCall().find(caller.policy());
+        if (policy == null) {
+            throw new IllegalArgumentException("the policy " + caller.policy()
+                    + (rules.removed(caller.policy()) != null
+                            ? " has been removed from the rules"
+                            : " is not known on this node"));
+        }
+        if (!policy.keys().sources().contains(caller.source())) {
+            throw new IllegalArgumentException(
+                    "the policy " + caller.policy() + " no longer counts by " + caller.source());
+        }
+        policy.checkIntervention(plan);
+        fleet.interventions().impose(List.of(caller), plan, length, by, reason);
     }
 
     @Override
@@ -210,7 +254,7 @@ final class EngineConsole extends Console {
         CompiledPolicy compiled = rules.forCall().compiled(policy);
         CallPart part = API.unwrap(Call.to(policy, caller)).get(0);
         Identity who = compiled.keys().identify(part);
-        return accounts.of(compiled.policy(), who, compiled.limits(who, part));
+        return new CallerAccount(rules, accounts, compiled.policy(), who, compiled.basis(who, part), false);
     }
 
     @Override
@@ -221,6 +265,12 @@ final class EngineConsole extends Console {
                     + Spelling.suggest(plan, compiled.policy().plans().keySet()));
         }
         Identity who = compiled.keys().typed(source, key);
-        return accounts.of(compiled.policy(), who, compiled.limits(who, plan == null ? null : Plan.named(plan)));
+        return new CallerAccount(
+                rules,
+                accounts,
+                compiled.policy(),
+                who,
+                plan == null ? null : compiled.basis(who, Plan.named(plan)),
+                false);
     }
 }

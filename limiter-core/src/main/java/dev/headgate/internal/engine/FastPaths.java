@@ -39,7 +39,7 @@ final class FastPaths {
         if (path == null) {
             return null;
         }
-        return observers.any()
+        return observers.any() || compiled.hasInterventions()
                 ? take(path, compiled, compiled.keys().identify(key))
                 : path.take(0, Identity.keyOf(compiled.keys().asFirstSource(key)));
     }
@@ -50,6 +50,7 @@ final class FastPaths {
         if (store == null
                 || parts.size() > 1
                 || part.plan() != null
+                || part.onlyBlocks()
                 || !part.cost().isEmpty()) {
             return null;
         }
@@ -61,7 +62,10 @@ final class FastPaths {
         return compiled.applies(part) ? take(path, compiled, compiled.keys().require(part)) : DecidedPermit.UNLIMITED;
     }
 
-    private Permit take(FastPath path, CompiledPolicy compiled, Identity who) {
+    private @Nullable Permit take(FastPath path, CompiledPolicy compiled, Identity who) {
+        if (!compiled.isUsual(who)) {
+            return null;
+        }
         Permit permit = path.take(who.source(), who.key());
         if (observers.any()) {
             observers.decided(requireNonNull(compiled.fastPathLimit()), who, permit.granted());

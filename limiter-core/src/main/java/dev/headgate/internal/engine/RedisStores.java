@@ -3,7 +3,6 @@ package dev.headgate.internal.engine;
 import dev.headgate.internal.concurrent.Ticker;
 import dev.headgate.internal.config.RedisSettings;
 import dev.headgate.internal.store.RemoteFailure;
-import dev.headgate.internal.store.Store;
 import dev.headgate.internal.store.redis.RedisRemote;
 import dev.headgate.internal.store.redis.ScriptRunner;
 import dev.headgate.internal.store.redisson.RedissonRunner;
@@ -39,7 +38,7 @@ final class RedisStores {
      * @throws IllegalStateException if Redisson is missing, or if Redis turns down the set-up
      * @throws IllegalArgumentException if the Redisson file cannot be used
      */
-    static Store open(
+    static OpenedStore open(
             RedisSettings settings,
             @Nullable Object redissonClient,
             Ticker ticker,
@@ -60,7 +59,10 @@ final class RedisStores {
             remote.checkEviction();
             WarmUp.run(remote, ticker, clockMicros, WARM_UP_WAIT);
         }
-        return SharedStore.over(remote, ticker, clockMicros, timeoutMicros, settings.nodes(), maxKeys, failure == null);
+        return new OpenedStore(
+                SharedStore.over(
+                        remote, ticker, clockMicros, timeoutMicros, settings.nodes(), maxKeys, failure == null),
+                remote.fleet());
     }
 
     private static ScriptRunner runner(RedisSettings settings, @Nullable Object redissonClient) {

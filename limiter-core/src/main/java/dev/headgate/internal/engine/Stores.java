@@ -3,7 +3,6 @@ package dev.headgate.internal.engine;
 import dev.headgate.internal.concurrent.Ticker;
 import dev.headgate.internal.config.RedisSettings;
 import dev.headgate.internal.config.Rules;
-import dev.headgate.internal.store.Store;
 import dev.headgate.internal.store.memory.MemoryStore;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
@@ -19,12 +18,12 @@ final class Stores {
         return redissonClient != null || redis.url() != null || redis.config() != null;
     }
 
-    static Store open(Rules rules, @Nullable Object redissonClient, Ticker ticker, LongSupplier clock) {
+    static OpenedStore open(Rules rules, @Nullable Object redissonClient, Ticker ticker, LongSupplier clock) {
         long quarterOfHeap = Runtime.getRuntime().maxMemory() / 4;
         int maxKeys = rules.maxKeys().orElse((int) Math.min(DEFAULT_MAX_KEYS, quarterOfHeap / BYTES_PER_KEY));
         if (isShared(rules.redis(), redissonClient)) {
             return RedisStores.open(rules.redis(), redissonClient, ticker, clock, maxKeys);
         }
-        return new MemoryStore(clock, ticker, maxKeys);
+        return new OpenedStore(new MemoryStore(clock, ticker, maxKeys), null);
     }
 }

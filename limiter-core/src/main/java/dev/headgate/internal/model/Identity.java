@@ -32,6 +32,11 @@ public record Identity(int source, String value, String key, boolean open) {
         return value.length() <= MAX_KEY_LENGTH ? value : "#" + digest(value);
     }
 
+    /** Tells keys apart without giving them away. */
+    public static long fingerprint(String key) {
+        return HexFormat.fromHexDigitsToLong(digest(key), 0, 16);
+    }
+
     /** Over the characters themselves, since an encoder would make all unpaired surrogates alike. */
     public static String digest(String value) {
         ByteBuffer bytes = ByteBuffer.allocate(2 * value.length());

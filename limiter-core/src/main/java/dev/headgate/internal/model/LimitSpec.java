@@ -4,8 +4,11 @@ import dev.headgate.Algorithm;
 import dev.headgate.internal.text.Spelling;
 import java.math.BigDecimal;
 import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.Objects;
 import java.util.StringJoiner;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** A limit, checked and with its defaults worked out. {@code Limit} wraps one, and says what its methods mean. */
@@ -228,6 +231,46 @@ public final class LimitSpec {
 
     private boolean isBucket() {
         return algorithm() == Algorithm.TOKEN_BUCKET || algorithm() == Algorithm.LEAKY_BUCKET;
+    }
+
+    /** All that was said of this limit and nothing that was left unsaid, by the keys of a limit's long form. */
+    public Map<String, String> asWritten() {
+        Map<String, String> written = new LinkedHashMap<>();
+        written.put(
+                "allow",
+                (isUnlimited() ? this : new LimitSpec(amount, unit, window, concurrent, Choices.NONE)).toString());
+        BiConsumer<String, @Nullable Object> put = (key, value) -> {
+            if (value != null) {
+                written.put(key, value.toString());
+            }
+        };
+        put.accept("algorithm", chosen.algorithm());
+        put.accept(
+                "burst",
+                hasChosenBurst() ? Units.toQuantity(unit, chosen.burst()).toPlainString() : null);
+        put.accept("exact", chosen.exact());
+        put.accept("warn-at", chosen.warnAt() == 0 ? null : chosen.warnAt());
+        put.accept("expires-after", chosen.expiry());
+        put.accept("starts", chosen.firstUse());
+        return written;
+    }
+
+    /** Undoes {@link #asWritten}. */
+    public static LimitSpec ofWritten(Map<String, String> written) {
+        LimitSpec limit = LimitParser.parse(written.getOrDefault("allow", ""));
+        for (Map.Entry<String, String> choice : written.entrySet()) {
+            String value = choice.getValue();
+            limit = switch (choice.getKey()) {
+                case "algorithm" -> limit.withAlgorithm(Algorithm.valueOf(value));
+                case "burst" -> limit.withBurst(new BigDecimal(value));
+                case "exact" -> limit.withExact(Boolean.parseBoolean(value));
+                case "warn-at" -> limit.withWarnAt(Integer.parseInt(value));
+                case "expires-after" -> limit.withExpiresAfter(Duration.parse(value));
+                case "starts" -> limit.withStartAtFirstUse(Boolean.parseBoolean(value));
+                default -> limit;
+            };
+        }
+        return limit;
     }
 
     @Override

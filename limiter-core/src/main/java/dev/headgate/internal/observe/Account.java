@@ -2,12 +2,18 @@ package dev.headgate.internal.observe;
 
 import dev.headgate.Cost;
 import dev.headgate.Usage;
+import dev.headgate.internal.fleet.CallerName;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** One caller's counters under one policy, on the plan of the call that it came from. It never gives up a secret key. */
 public interface Account {
-    /** It is an estimate if Redis did not answer. */
-    record Balance(List<Usage> limits, boolean estimate) {}
+    /**
+     * @param estimate whether Redis did not answer
+     * @param planIsLastSeen whether the plan is that of the caller's last call, which only a request could confirm
+     */
+    record Balance(
+            List<Usage> limits, boolean estimate, @Nullable String plan, boolean planIsLastSeen) {}
 
     /** A small value that is equal for all accounts on the same counters. */
     Object holder();
@@ -15,16 +21,9 @@ public interface Account {
     /** The same account, fit to be kept: its size does not depend on the length of its key. */
     Account compact();
 
-    /** Names the account in place of its key, and is the same on every node. */
-    String id();
+    CallerName name();
 
     String policy();
-
-    /** Where the key came from, such as {@code header:x-api-key}, or {@code ip} for a caller who had none. */
-    String source();
-
-    /** The key if it is no secret, else the start of its digest, as in logs and alerts. */
-    String label();
 
     Balance balance();
 
@@ -33,4 +32,10 @@ public interface Account {
 
     /** As {@link dev.headgate.Limiter#grant(dev.headgate.Call)}. */
     void grant(Cost extra);
+
+    /** As {@link dev.headgate.Limiter#lift}. */
+    void lift(String by);
+
+    /** Has every node's admin page list the lock-out that has just begun. */
+    void listLockout(long micros);
 }

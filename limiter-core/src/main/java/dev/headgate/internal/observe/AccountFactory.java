@@ -2,10 +2,10 @@ package dev.headgate.internal.observe;
 
 import dev.headgate.Policy;
 import dev.headgate.internal.model.Identity;
-import dev.headgate.internal.policy.CompiledLimit;
-import java.util.List;
+import dev.headgate.internal.policy.PlanBasis;
+import org.jspecify.annotations.Nullable;
 
-/** Makes the account of a caller whose limits are known. */
+/** Makes the account of a caller with the plan of their call, if that had one. */
 public interface AccountFactory {
-    Account of(Policy policy, Identity who, List<CompiledLimit> limits);
+    Account of(Policy policy, Identity who, @Nullable PlanBasis plan);
 }

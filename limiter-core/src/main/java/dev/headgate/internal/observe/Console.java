@@ -2,7 +2,12 @@ package dev.headgate.internal.observe;
 
 import dev.headgate.Caller;
 import dev.headgate.Limiter;
+import dev.headgate.Plan;
 import dev.headgate.Policy;
+import dev.headgate.internal.fleet.CallerName;
+import dev.headgate.internal.fleet.Interventions;
+import dev.headgate.internal.fleet.Membership;
+import dev.headgate.internal.fleet.OnceOnly;
 import dev.headgate.internal.model.BodyUse;
 import dev.headgate.internal.model.Source;
 import java.time.Duration;
@@ -14,7 +19,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** An operator's view of one limiter. Every figure is this node's. Nothing is recorded until an observer is attached. */
+/** An operator's view of one limiter. Every figure is this node's, but for those of the fleet. Nothing is recorded until an observer is attached. */
 public abstract class Console {
     private static volatile @Nullable Function<Limiter, Console> finder;
 
@@ -61,6 +66,18 @@ public abstract class Console {
     public abstract Runnable schedule(Duration delay, Runnable task);
 
     public abstract Storage storage();
+
+    /** Tries each of Redis's servers now, and waits no longer than a decision would. Null if all answer, else why not. */
+    public abstract @Nullable String probeRedis();
+
+    public abstract Interventions interventions();
+
+    public abstract Membership membership();
+
+    public abstract OnceOnly once();
+
+    /** Blocks a caller, or gives them the plan if there is one, as {@link Limiter#block} and {@link Limiter#override} do. */
+    public abstract void impose(CallerName caller, @Nullable Plan plan, Duration length, String by, String reason);
 
     /** Why the rules file as it now stands is not in force, or null if it is. */
     public abstract @Nullable String reloadError();

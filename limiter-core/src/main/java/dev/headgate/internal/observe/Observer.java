@@ -38,7 +38,7 @@ public interface Observer extends LimiterListener {
     default void decided(Account account, Result result, @Nullable String limit) {}
 
     /** A call has started a lock-out, or under a shadow policy would have. */
-    default void lockedOut(Account account) {}
+    default void lockedOut(Account account, long micros) {}
 
     /** A call that was prepared to wait has its answer, or has given up. */
     default void waited(String policy, long micros) {}

@@ -13,7 +13,6 @@ import dev.headgate.internal.store.Outcome;
 import dev.headgate.internal.store.Reading;
 import dev.headgate.internal.store.Store;
 import dev.headgate.internal.store.StoreListener;
-import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -76,7 +75,7 @@ public final class Observers implements StoreListener {
 
     /** Reports a call that took the fast path. */
     public void decided(CompiledLimit limit, Identity who, boolean granted) {
-        Account account = accounts.of(limit.policy(), who, List.of(limit));
+        Account account = accounts.of(limit.policy(), who, limit.basis());
         report(account, granted ? Result.GRANTED : Result.REFUSED, granted ? null : limit.name());
     }
 
@@ -87,19 +86,10 @@ public final class Observers implements StoreListener {
      */
     public void decided(List<Charge> charges, List<Charge> answered, Outcome outcome) {
         for (int i = 0; any() && i < charges.size(); i++) {
-            if (isFirstOfHolder(charges, i)) {
+            if (Charge.isFirstOfHolder(charges, i)) {
                 decided(charges, charges.get(i), answered, outcome);
             }
         }
-    }
-
-    private static boolean isFirstOfHolder(List<Charge> charges, int index) {
-        for (int i = 0; i < index; i++) {
-            if (charges.get(i).sharesHolderWith(charges.get(index))) {
-                return false;
-            }
-        }
-        return true;
     }
 
     private void decided(List<Charge> charges, Charge first, List<Charge> answered, Outcome outcome) {
@@ -121,18 +111,10 @@ public final class Observers implements StoreListener {
         } else {
             return;
         }
-        List<CompiledLimit> limits = new ArrayList<>(charges.size());
-        for (Charge charge : charges) {
-            if (charge.sharesHolderWith(first)
-                    && !LimitCompiler.isPause(charge.limit())
-                    && !LimitCompiler.isNoPlan(charge.limit())) {
-                limits.add(charge.limit());
-            }
-        }
-        Account account = accounts.of(policy, first.who(), limits);
+        Account account = accounts.of(policy, first.who(), first.limit().basis());
         Reading.Lockout lockout = outcome.applied() ? null : lockout(answered, outcome, first);
         if (lockout != null && lockout.started()) {
-            tell(observer -> observer.lockedOut(account));
+            tell(observer -> observer.lockedOut(account, lockout.leftMicros()));
         }
         report(account, result, refuser == null ? null : refusedBy(policy, refuser, lockout));
     }
@@ -140,6 +122,9 @@ public final class Observers implements StoreListener {
     private static String refusedBy(Policy policy, CompiledLimit refuser, Reading.@Nullable Lockout lockout) {
         if (lockout != null && !lockout.started()) {
             return policy.name() + " (locked out)";
+        }
+        if (LimitCompiler.isBlock(refuser)) {
+            return policy.name() + " (blocked)";
         }
         return LimitCompiler.isPause(refuser) ? policy.name() + " (paused)" : refuser.name();
     }

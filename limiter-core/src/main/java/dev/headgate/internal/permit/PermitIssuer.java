@@ -59,7 +59,9 @@ public final class PermitIssuer implements Settlements {
             return CompletableFuture.completedFuture(DecidedPermit.UNLIMITED.outcome());
         }
         for (Charge charge : charges) {
-            if (LimitCompiler.isNoPlan(charge.limit())) {
+            // A block that comes this far has been lifted a moment ago, and the call has no other charge under its
+            // policy.
+            if (LimitCompiler.isNoPlan(charge.limit()) || LimitCompiler.isBlock(charge.limit())) {
                 return CompletableFuture.completedFuture(unanswered(charges, true));
             }
         }
@@ -126,6 +128,11 @@ public final class PermitIssuer implements Settlements {
         }
         List<CompletableFuture<DecidedPermit>> shadows = call.shadows().isEmpty() ? List.of() : new ArrayList<>();
         for (List<Charge> charges : call.shadows()) {
+            DecidedPermit blocked = Blocks.refusal(call.rules(), charges);
+            if (blocked != null) {
+                observers.decided(charges, blocked.charges(), blocked.outcome());
+                continue;
+            }
             ResolvedCall shadow = new ResolvedCall(call.rules(), charges, List.of());
             shadows.add(ask(charges).thenApply(answer -> {
                 DecidedPermit decided = conclude(shadow, answer);

@@ -49,6 +49,15 @@ public record Charge(CompiledLimit limit, Identity who, Step step, boolean state
                 && who.key().equals(other.who.key());
     }
 
+    public static boolean isFirstOfHolder(List<Charge> charges, int index) {
+        for (int i = 0; i < index; i++) {
+            if (charges.get(i).sharesHolderWith(charges.get(index))) {
+                return false;
+            }
+        }
+        return true;
+    }
+
     public Usage usage(Reading reading) {
         return API.usage(limit, reading, step.amount());
     }

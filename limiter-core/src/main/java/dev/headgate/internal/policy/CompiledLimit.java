@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * One limit of one policy under one plan, ready to be charged. It has a meter for each of the policy's
  * {@linkplain KeyExtractor#sources() sources}.
  *
+ * @param basis null for a limit that the limiter adds itself
  * @param name as in response headers
  * @param warnAt the use at which to warn, or 0
  * @param warned the right to raise the warning, or null if there is none
@@ -25,6 +26,7 @@ import org.jspecify.annotations.Nullable;
 public record CompiledLimit(
         Policy policy,
         @Nullable String plan,
+        @Nullable PlanBasis basis,
         String name,
         Limit definition,
         long warnAt,

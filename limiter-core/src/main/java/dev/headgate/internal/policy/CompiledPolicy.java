@@ -8,6 +8,8 @@ import dev.headgate.Policy;
 import dev.headgate.internal.api.CallPart;
 import dev.headgate.internal.api.LockoutRules;
 import dev.headgate.internal.config.Rules;
+import dev.headgate.internal.fleet.CallerName;
+import dev.headgate.internal.fleet.Interventions;
 import dev.headgate.internal.model.BodyUse;
 import dev.headgate.internal.model.Identity;
 import dev.headgate.internal.model.Quantities;
@@ -16,7 +18,6 @@ import dev.headgate.internal.store.Meter;
 import dev.headgate.internal.store.Step;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** One policy as one limiter applies it: it finds whom a call counts, under which limits and at what cost. */
@@ -31,10 +32,13 @@ public final class CompiledPolicy {
     private final MissingSources missing;
     private final CompiledLimit pause;
     private final CompiledLimit noPlan;
+    private final CompiledLimit block;
+    private final Interventions interventions;
     private final @Nullable CompiledLimit fastPathLimit;
     private volatile @Nullable FastPath fastPath;
 
-    CompiledPolicy(Policy policy, boolean held, Rules rules, SourceExtractor extractor) {
+    CompiledPolicy(Policy policy, boolean held, Rules rules, SourceExtractor extractor, Interventions interventions) {
+        this.interventions = interventions;
         this.policy = policy;
         this.bodyUse = API.unwrap(policy).bodyUse();
         this.missing = new MissingSources(policy.name());
@@ -46,6 +50,7 @@ public final class CompiledPolicy {
         this.plans = new PlanChooser(policy, keys, extractor, compiler, missing);
         this.pause = compiler.pause();
         this.noPlan = compiler.noPlan();
+        this.block = compiler.block();
         this.fastPathLimit =
                 suitsFastPath(policy, plans.standard()) ? plans.standard().get(0) : null;
     }
@@ -129,8 +134,15 @@ public final class CompiledPolicy {
         if (!applies(part)) {
             return;
         }
+        if (part.onlyBlocks()) {
+            addBlock(keys.identify(part), charges);
+            return;
+        }
         Identity who = keys.require(part);
-        PlanChooser.Choice choice = plans.choose(part, who, false);
+        PlanChooser.Choice choice = choose(part, who, false);
+        if (choice.limits().isEmpty()) {
+            addBlock(who, charges);
+        }
         if (choice.guessed() && policy.onPlanFailure() == Policy.OnPlanFailure.DENY) {
             new Charge(noPlan, who, Step.take(noPlan.meter(who), who.key(), 0)).addTo(charges);
             return;
@@ -138,6 +150,65 @@ public final class CompiledPolicy {
         for (CompiledLimit limit : choice.limits()) {
             take(limit, who, part).addTo(charges);
         }
+    }
+
+    /** A block is found from a call's charges, so a blocked caller who has no limits needs one. */
+    private void addBlock(Identity who, List<Charge> charges) {
+        if (blockedMicros(who) > 0) {
+            block(who).addTo(charges);
+        }
+    }
+
+    /** What a blocked caller is refused by. */
+    public Charge block(Identity who) {
+        return new Charge(block, who, Step.take(block.meter(who), who.key(), 0));
+    }
+
+    /** False if no caller has a block or an override under this policy. */
+    public boolean hasInterventions() {
+        return interventions.any(policy.name());
+    }
+
+    /** Whether a caller has neither a block nor an override. */
+    public boolean isUsual(Identity who) {
+        if (!hasInterventions()) {
+            return true;
+        }
+        String id = idOf(who);
+        return interventions.blockedMicros(id) == 0 && interventions.overrideOf(id) == null;
+    }
+
+    /** What is left of a caller's block, or 0. */
+    public long blockedMicros(Identity who) {
+        return hasInterventions() ? interventions.blockedMicros(idOf(who)) : 0;
+    }
+
+    private @Nullable Plan overrideOf(Identity who) {
+        return hasInterventions() ? interventions.overrideOf(idOf(who)) : null;
+    }
+
+    private String idOf(Identity who) {
+        return CallerName.idOf(policy.name(), keys.sources().get(who.source()), who.key());
+    }
+
+    public CallerName nameOf(Identity who) {
+        return CallerName.of(policy.name(), keys.sources().get(who.source()), who);
+    }
+
+    /** Throws an {@link IllegalArgumentException} if a block, or an override to this plan, would not do as it says. */
+    public void checkIntervention(@Nullable Plan override) {
+        if (override != null) {
+            plans.checkOverride(override);
+        } else if (policy.mode() == Policy.Mode.SHADOW) {
+            throw new IllegalArgumentException("the policy " + policy.name()
+                    + " is in shadow mode, so it refuses nobody; block the caller under one that is enforced");
+        }
+    }
+
+    private PlanChooser.Choice choose(CallPart part, Identity who, boolean withoutRequest) {
+        PlanChooser.Choice choice = plans.choose(part, who, withoutRequest);
+        Plan override = overrideOf(who);
+        return override == null ? choice : plans.with(choice.basis(), override);
     }
 
     /** A charge of nothing, which fits only while the caller's gates are not paused. */
@@ -165,20 +236,40 @@ public final class CompiledPolicy {
 
     /** A look at each of the caller's counters: under their plan and, if asked, under every plan that is listed. */
     public List<Charge> counters(CallPart part, boolean ofEveryPlan) {
-        Identity who = keys.identify(part);
+        return counters(part, keys.identify(part), ofEveryPlan);
+    }
+
+    public List<Charge> counters(CallPart part, Identity who, boolean ofEveryPlan) {
         return peeks(who, limits(who, part), ofEveryPlan);
     }
 
-    public List<CompiledLimit> limits(Identity who, CallPart part) {
-        return plans.choose(part, who, CallPart.NOBODY.equals(part.caller())).limits();
+    private List<CompiledLimit> limits(Identity who, CallPart part) {
+        return choose(part, who, CallPart.NOBODY.equals(part.caller())).limits();
     }
 
-    /** The limits of a caller of whom nothing is known but the key and, perhaps, the plan. */
-    public List<CompiledLimit> limits(Identity who, @Nullable Plan plan) {
-        return limits(
-                who,
-                new CallPart(
-                        policy.name(), policy, who.key(), CallPart.NOBODY, Quantities.NONE, Set.of(), plan, false));
+    public PlanBasis basis(Identity who, CallPart part) {
+        return plans.choose(part, who, CallPart.NOBODY.equals(part.caller())).basis();
+    }
+
+    /** The plan of a caller of whom nothing is known but the key and, perhaps, the plan's name. */
+    public PlanBasis basis(Identity who, @Nullable Plan plan) {
+        CallPart part = CallPart.of(policy.name(), who.key(), Quantities.NONE);
+        return basis(who, plan == null ? part : part.withPlan(plan));
+    }
+
+    /** Whether a caller's plan can be had from their key, as well as from their request. */
+    public boolean findsPlanByKey() {
+        return plans.needsOnlyTheKey();
+    }
+
+    /** The limits of a plan, under the caller's override if they have one. */
+    public List<CompiledLimit> limits(Identity who, PlanBasis basis) {
+        return plans.with(basis, overrideOf(who)).limits();
+    }
+
+    /** The name of that plan. */
+    public @Nullable String planName(Identity who, PlanBasis basis) {
+        return plans.with(basis, overrideOf(who)).plan();
     }
 
     /** As {@link #counters}, for a caller whose limits are known. */

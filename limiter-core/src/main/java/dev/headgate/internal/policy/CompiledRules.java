@@ -8,6 +8,8 @@ import dev.headgate.Caller;
 import dev.headgate.Policy;
 import dev.headgate.internal.api.CallPart;
 import dev.headgate.internal.config.Rules;
+import dev.headgate.internal.config.RulesDigest;
+import dev.headgate.internal.fleet.Interventions;
 import dev.headgate.internal.model.Quantities;
 import dev.headgate.internal.model.Source;
 import dev.headgate.internal.model.Units;
@@ -22,6 +24,7 @@ import java.util.WeakHashMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** One version of a limiter's rules, ready to be applied. */
 public final class CompiledRules {
@@ -30,6 +33,8 @@ public final class CompiledRules {
 
     private final Rules definition;
     private final SourceExtractor extractor;
+    private final Interventions interventions;
+    private volatile @Nullable String digest;
     private final Map<String, CompiledPolicy> held = new HashMap<>();
     private final Cache<Policy, CompiledPolicy> unheld = Caffeine.newBuilder()
             .maximumSize(MAX_UNHELD_POLICIES)
@@ -42,15 +47,22 @@ public final class CompiledRules {
     /** A request that matched a policy just before a reload must still be charged to that policy's counters. */
     private final Set<Policy> everHeld;
 
-    public CompiledRules(Rules definition, SourceExtractor extractor) {
+    public CompiledRules(Rules definition, SourceExtractor extractor, Interventions interventions) {
         this(
                 definition,
                 extractor,
+                interventions,
                 ConcurrentHashMap.newKeySet(),
                 Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>())));
     }
 
-    private CompiledRules(Rules definition, SourceExtractor extractor, Set<String> units, Set<Policy> everHeld) {
+    private CompiledRules(
+            Rules definition,
+            SourceExtractor extractor,
+            Interventions interventions,
+            Set<String> units,
+            Set<Policy> everHeld) {
+        this.interventions = interventions;
         this.definition = definition;
         this.extractor = extractor;
         this.units = units;
@@ -61,7 +73,7 @@ public final class CompiledRules {
     }
 
     CompiledRules next(Rules changed) {
-        return new CompiledRules(changed, extractor, units, everHeld);
+        return new CompiledRules(changed, extractor, interventions, units, everHeld);
     }
 
     private CompiledPolicy compile(Policy policy) {
@@ -72,7 +84,7 @@ public final class CompiledRules {
                 .flatMap(plan -> plan.limits().values().stream())
                 .forEach(limit -> units.add(limit.unit()));
         units.addAll(API.unwrap(policy).costs().keySet());
-        return new CompiledPolicy(policy, everHeld.contains(policy), definition, extractor);
+        return new CompiledPolicy(policy, everHeld.contains(policy), definition, extractor, interventions);
     }
 
     /** By policy, the sources that its first calls all lacked. */
@@ -98,6 +110,25 @@ public final class CompiledRules {
         return definition;
     }
 
+    public Interventions interventions() {
+        return interventions;
+    }
+
+    /** Equal on nodes whose rules decide alike. */
+    public String digest() {
+        String known = digest;
+        if (known == null) {
+            known = RulesDigest.of(definition);
+            digest = known;
+        }
+        return known;
+    }
+
+    /** Whether the policy was among the rules, and a reload has taken it out. */
+    public boolean hasLost(Policy policy) {
+        return everHeld.contains(policy) && !held.containsKey(policy.name());
+    }
+
     public CompiledPolicy compiled(String name) {
         CompiledPolicy compiled = held.get(name);
         if (compiled == null) {
@@ -115,6 +146,17 @@ public final class CompiledRules {
             return compiled;
         }
         return unheld.get(policy, this::compile);
+    }
+
+    /** The policy of this name among the rules, else one that an annotation or code has used. Null if there is neither. */
+    public @Nullable CompiledPolicy find(String name) {
+        CompiledPolicy own = held.get(name);
+        return own != null
+                ? own
+                : unheld.asMap().values().stream()
+                        .filter(other -> other.policy().name().equals(name) && !everHeld.contains(other.policy()))
+                        .findFirst()
+                        .orElse(null);
     }
 
     /** As {@link #compiled(Policy)}, but a policy that a reload has replaced gives way to its successor. */

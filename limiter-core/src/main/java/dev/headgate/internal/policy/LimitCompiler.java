@@ -8,6 +8,7 @@ import dev.headgate.Policy;
 import dev.headgate.internal.api.LimitTable;
 import dev.headgate.internal.model.Units;
 import dev.headgate.internal.model.Window;
+import dev.headgate.internal.policy.PlanBasis.Guess;
 import dev.headgate.internal.store.Meter;
 import java.time.ZoneId;
 import java.time.temporal.ChronoUnit;
@@ -27,14 +28,8 @@ public final class LimitCompiler {
     private static final Limit PAUSE = Limit.parse("1000/s burst 1");
 
     private static final Limit NO_PLAN = Limit.parse("0/s");
+    private static final Limit BLOCK = Limit.parse("0/s");
     private static final int CAUTIOUS_ALLOWANCE_PERCENT = 10;
-
-    /** What is not known of a caller's limits. */
-    enum Guess {
-        NONE,
-        BILLING_DAY,
-        PLAN
-    }
 
     private final Policy policy;
     private final String owner;
@@ -50,7 +45,7 @@ public final class LimitCompiler {
     }
 
     /** The policy's limits under a plan that has all of its overrides and its billing day, or is guessed to. */
-    List<CompiledLimit> of(Plan plan, Guess guess) {
+    List<CompiledLimit> of(Plan plan, Guess guess, PlanBasis basis) {
         List<CompiledLimit> limits = new ArrayList<>();
         policy.limits().forEach((name, base) -> {
             Limit override = plan.limits().get(name);
@@ -59,7 +54,7 @@ public final class LimitCompiler {
             }
             Limit limit = override == null ? base : overriding(override, base);
             if (!limit.isUnlimited()) {
-                limits.add(compile(name, limit, plan, guess));
+                limits.add(compile(name, limit, plan, guess, basis));
             }
         });
         return List.copyOf(limits);
@@ -73,14 +68,25 @@ public final class LimitCompiler {
         Meter.Builder meter = Meter.of(owner + ":!pause", Meter.Kind.BUCKET, PAUSE.amount(), Window.SECOND)
                 .capacity(PAUSE.burst())
                 .exact(true);
-        return new CompiledLimit(policy, null, policy.name(), PAUSE, 0, meters(meter, PAUSE, 1), null, null);
+        return new CompiledLimit(policy, null, null, policy.name(), PAUSE, 0, meters(meter, PAUSE, 1), null, null);
     }
 
     /** Stands in for the limits of a call that is denied for want of its plan. It never reaches a store. */
     CompiledLimit noPlan() {
         Meter.Builder meter =
                 Meter.of(owner + ":!plan", Meter.Kind.BUCKET, 0, Window.SECOND).guessed(true);
-        return new CompiledLimit(policy, null, policy.name(), NO_PLAN, 0, meters(meter, NO_PLAN, 1), null, null);
+        return new CompiledLimit(policy, null, null, policy.name(), NO_PLAN, 0, meters(meter, NO_PLAN, 1), null, null);
+    }
+
+    /** Stands in for the limits of a caller who is blocked. It never reaches a store. */
+    CompiledLimit block() {
+        Meter.Builder meter = Meter.of(owner + ":!block", Meter.Kind.BUCKET, 0, Window.SECOND);
+        return new CompiledLimit(policy, null, null, policy.name(), BLOCK, 0, meters(meter, BLOCK, 1), null, null);
+    }
+
+    @SuppressWarnings("ReferenceEquality") // A policy may have an equal limit of its own.
+    public static boolean isBlock(CompiledLimit compiled) {
+        return compiled.definition() == BLOCK;
     }
 
     @SuppressWarnings("ReferenceEquality") // A policy may have an equal limit of its own.
@@ -98,7 +104,7 @@ public final class LimitCompiler {
         return API.wrap(API.unwrap(override).overriding(API.unwrap(base)));
     }
 
-    private CompiledLimit compile(String name, Limit limit, Plan plan, Guess guess) {
+    private CompiledLimit compile(String name, Limit limit, Plan plan, Guess guess, PlanBasis basis) {
         boolean guessed = guess == Guess.PLAN;
         String series = owner + ":" + name + ":" + shape(limit);
         int day = plan.billingDay().orElse(API.unwrap(policy).plans().billingDay());
@@ -121,6 +127,7 @@ public final class LimitCompiler {
         return new CompiledLimit(
                 policy,
                 plan.name().orElse(null),
+                basis,
                 name.isEmpty() ? policy.name() : policy.name() + "." + name,
                 limit,
                 API.unwrap(limit).warnAtUsed(),

@@ -16,6 +16,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.LongPredicate;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -45,7 +46,30 @@ public final class PlanCache {
     private record Answer(Found found, long staleAtMicros) {}
 
     /** Equal by the key, whose length is bounded. Only the instance that starts a refresh holds the whole value. */
-    private record Customer(String key, String value) {
+    private static final class Customer {
+        private final String key;
+        private final String value;
+        private long fingerprint;
+
+        Customer(String key, String value) {
+            this.key = key;
+            this.value = value;
+        }
+
+        String key() {
+            return key;
+        }
+
+        String value() {
+            return value;
+        }
+
+        /** Only the thread that hears other nodes asks for it. */
+        long fingerprint() {
+            fingerprint = fingerprint == 0 ? Identity.fingerprint(key) : fingerprint;
+            return fingerprint;
+        }
+
         static Customer stored(String key) {
             return new Customer(key, key);
         }
@@ -95,6 +119,15 @@ public final class PlanCache {
     /** A look-up that began earlier cannot bring the old answer back. */
     public void forget(String customer) {
         answers.synchronous().invalidate(Customer.stored(Identity.keyOf(customer)));
+    }
+
+    /** As {@link #forget(String)}, for another node, which tells no key. */
+    public void forget(LongPredicate fingerprints) {
+        for (Customer customer : answers.asMap().keySet()) {
+            if (fingerprints.test(customer.fingerprint())) {
+                answers.synchronous().invalidate(customer);
+            }
+        }
     }
 
     private static Caffeine<Object, Object> bounded() {

@@ -9,14 +9,18 @@ import dev.headgate.Limit;
 import dev.headgate.Plan;
 import dev.headgate.Policy;
 import dev.headgate.internal.api.CallPart;
+import dev.headgate.internal.api.LimitTable;
 import dev.headgate.internal.api.PlanTable;
+import dev.headgate.internal.concurrent.LogThrottle;
 import dev.headgate.internal.http.AddressTable;
 import dev.headgate.internal.model.Identity;
-import dev.headgate.internal.policy.LimitCompiler.Guess;
+import dev.headgate.internal.model.KeyExpression;
+import dev.headgate.internal.policy.PlanBasis.Guess;
 import dev.headgate.internal.text.Spelling;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -28,7 +32,7 @@ import org.slf4j.LoggerFactory;
  * Finds the limits that one policy puts on one caller.
  *
  * <p>They come in layers, each over the one before: the policy's own; its plan of the name that was given; what the
- * call, source or resolver gave beside the name; and the policy's entry for this customer. Only a caller known by the
+ * call, source or resolver gave beside the name; the policy's entry for this customer; and an operator's override. Only a caller known by the
  * first source of the key is a customer, or a header could pass for a user's name.
  */
 final class PlanChooser {
@@ -36,9 +40,13 @@ final class PlanChooser {
     private static final int MAX_CUSTOM_PLANS = 10_000;
 
     /** A caller's limits, and whether they are a guess, since the plan resolver has not answered. */
-    record Choice(List<CompiledLimit> limits, boolean guessed) {}
+    record Choice(
+            List<CompiledLimit> limits,
+            boolean guessed,
+            @Nullable String plan,
+            PlanBasis basis) {}
 
-    private record Custom(Plan plan, Guess guess) {}
+    private record Custom(PlanBasis basis, @Nullable Plan override) {}
 
     private final Policy policy;
     private final PlanTable plans;
@@ -53,6 +61,7 @@ final class PlanChooser {
     private final Map<String, Plan> customers = new HashMap<>();
     private final AddressTable<Plan> ranges;
     private final AtomicBoolean warned = new AtomicBoolean();
+    private final LogThrottle unfitOverrides = new LogThrottle();
     private final Cache<Custom, Choice> custom = Caffeine.newBuilder()
             .maximumSize(MAX_CUSTOM_PLANS)
             .executor(Runnable::run)
@@ -78,9 +87,11 @@ final class PlanChooser {
                 && policy.plans().values().stream()
                         .anyMatch(plan -> plan.billingDay().isPresent());
         this.compiler = compiler;
-        this.standard = compile(new Custom(Plan.standard(), Guess.NONE));
+        this.standard = compile(new Custom(PlanBasis.STANDARD, null));
 
-        policy.plans().values().forEach(plan -> listed.put(plan, compile(new Custom(plan, Guess.NONE))));
+        policy.plans()
+                .values()
+                .forEach(plan -> listed.put(plan, compile(new Custom(new PlanBasis(plan, Guess.NONE), null))));
         plans.customers().forEach((key, plan) -> customers.put(keys.asCustomer(key), plan));
         this.ranges = keys.ranges(plans.customers());
         // Code may pass "acme + ann" itself as its key.
@@ -88,7 +99,75 @@ final class PlanChooser {
     }
 
     private Choice compile(Custom wanted) {
-        return new Choice(compiler.of(wanted.plan(), wanted.guess()), wanted.guess() == Guess.PLAN);
+        PlanBasis basis = wanted.basis();
+        Plan override = wanted.override();
+        if (override != null) {
+            try {
+                checkOverride(override);
+                // The override says which plan it is, but not when the caller's month begins.
+                boolean settles = basis.guess() == Guess.PLAN && changesPlan(override);
+                Plan plan = overlay(changesPlan(override) ? changed(basis.plan(), override) : basis.plan(), override);
+                return compile(plan, settles ? Guess.BILLING_DAY : basis.guess(), basis);
+            } catch (IllegalArgumentException e) {
+                if (unfitOverrides.isDue()) {
+                    LOG.warn(
+                            "An override does not fit the policy {} as this node has it, and is ignored: {}. Lift it, or set it anew",
+                            policy.name(),
+                            e.getMessage());
+                }
+            }
+        }
+        return compile(basis.plan(), basis.guess(), basis);
+    }
+
+    private Choice compile(Plan plan, Guess guess, PlanBasis basis) {
+        return new Choice(
+                compiler.of(plan, guess, basis),
+                guess == Guess.PLAN,
+                plan.name().orElse(null),
+                basis);
+    }
+
+    /** Throws if an operator's override names a plan or a limit that the policy lacks, or does not fit a limit. */
+    void checkOverride(Plan override) {
+        override.name().filter(name -> plans.find(name) == null).ifPresent(name -> {
+            throw PlanTable.noSuchPlan(plans.byName(), name);
+        });
+        override.limits().forEach((name, limit) -> LimitTable.checkOverride(policy.limits(), name, limit));
+    }
+
+    /** One that says nothing at all means the policy's own limits. */
+    private static boolean changesPlan(Plan override) {
+        return override.name().isPresent() || override.equals(Plan.standard());
+    }
+
+    /** The override's plan in place of the caller's. They keep their billing day, and own limits that it does not set. */
+    private Plan changed(Plan own, Plan override) {
+        Map<String, Limit> ofOldPlan = find(own).limits();
+        Plan next = find(override);
+        Plan plan = next.name().map(Plan::named).orElse(Plan.standard());
+        Map<String, Limit> limits = new LinkedHashMap<>(own.limits());
+        limits.entrySet().removeAll(ofOldPlan.entrySet());
+        limits.putAll(next.limits());
+        for (Map.Entry<String, Limit> limit : limits.entrySet()) {
+            plan = plan.withLimit(limit.getKey(), limit.getValue());
+        }
+        return own.billingDay().isPresent()
+                ? plan.withBillingDay(own.billingDay().getAsInt())
+                : plan;
+    }
+
+    /** The limits of a plan that was chosen earlier, under an operator's override if there is one. */
+    Choice with(PlanBasis basis, @Nullable Plan override) {
+        return custom.get(new Custom(basis, override), this::compile);
+    }
+
+    /** Whether plan resolvers alone give a caller's plan, so that it can be had without a request. */
+    boolean needsOnlyTheKey() {
+        KeyExpression source = plans.source();
+        return source != null
+                && daySource == null
+                && source.sources().allMatch(each -> extractor.planResolver(each) != null);
     }
 
     /** Without a request, as for an operator or a job, a billing day that only a request would give is a guess. */
@@ -111,7 +190,7 @@ final class PlanChooser {
                 && (daySource != null || (given == null && customer == null && requestMayGiveDay));
         Guess guess = guessed ? Guess.PLAN : dayUnknown ? Guess.BILLING_DAY : Guess.NONE;
         Choice ready = guess != Guess.NONE ? null : whole.equals(Plan.standard()) ? standard : listed.get(whole);
-        return ready != null ? ready : custom.get(new Custom(whole, guess), this::compile);
+        return ready != null ? ready : custom.get(new Custom(new PlanBasis(whole, guess), null), this::compile);
     }
 
     private @Nullable Plan customer(String key) {

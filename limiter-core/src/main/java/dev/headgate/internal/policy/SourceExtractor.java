@@ -44,7 +44,7 @@ public final class SourceExtractor {
     }
 
     /** Throws if the policy names a resolver that is not registered, or a plan resolver for anything but its plan. */
-    void check(Policy policy) {
+    public void check(Policy policy) {
         PolicySpec spec = API.unwrap(policy);
         spec.checkResolvers(resolverNames);
         Stream<Source> values = Stream.concat(

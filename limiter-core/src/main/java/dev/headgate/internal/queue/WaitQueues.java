@@ -3,6 +3,7 @@ package dev.headgate.internal.queue;
 import dev.headgate.Permit;
 import dev.headgate.internal.concurrent.Futures;
 import dev.headgate.internal.concurrent.Ticker;
+import dev.headgate.internal.permit.Blocks;
 import dev.headgate.internal.permit.DecidedPermit;
 import dev.headgate.internal.permit.PermitIssuer;
 import dev.headgate.internal.policy.Charge;
@@ -223,7 +224,7 @@ public final class WaitQueues {
 
     private void resume(WaitQueue queue) {
         for (Waiter head = nextToAsk(queue); head != null; head = nextToAsk(queue)) {
-            if (givesWay(queue, head)) {
+            if (isBlocked(queue, head) || givesWay(queue, head)) {
                 continue;
             }
             Waiter asked = head;
@@ -252,6 +253,21 @@ public final class WaitQueues {
             head.asking = true;
         }
         return head;
+    }
+
+    /** Refuses a head that was blocked while it waited. */
+    private boolean isBlocked(WaitQueue queue, Waiter head) {
+        DecidedPermit refusal = Blocks.refusal(head.call.rules(), head.call.charges());
+        if (refusal == null) {
+            return false;
+        }
+        synchronized (this) {
+            head.asking = false;
+            queue.woken = true;
+            remove(head);
+        }
+        head.result.complete(refusal);
+        return true;
     }
 
     /** Moves a head into another queue, if an earlier call waits there for a counter that the head needs too. */

@@ -34,6 +34,8 @@ public record Reading(
         SPENT(NEVER),
         /** An earlier refusal has locked the key out. */
         LOCKED_OUT(NEVER),
+        /** An operator has blocked the key. */
+        BLOCKED(NEVER),
         /** It would fit if the reservations came back. */
         RESERVED(1_000_000),
         /** The limit is a guess, since the caller's plan could not be looked up. */
@@ -71,6 +73,11 @@ public record Reading(
     /** The reading of a counter that nobody could look at. */
     public static Reading unknown(Meter meter, @Nullable Receipt receipt) {
         return new Reading(meter, 0, UNKNOWN, 0, 0, 0, receipt);
+    }
+
+    /** What a blocked caller is told, in place of any counter's reading. */
+    public static Reading blocked(Meter meter, long atMicros, long leftMicros) {
+        return new Reading(meter, atMicros, 0, leftMicros, leftMicros, leftMicros, null).refusedFor(Cause.BLOCKED);
     }
 
     public boolean known() {

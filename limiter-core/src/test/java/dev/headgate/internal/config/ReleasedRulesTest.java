@@ -53,7 +53,12 @@ class ReleasedRulesTest {
 
         assertThat(rules.redis())
                 .isEqualTo(new RedisSettings(
-                        "rediss://app:secret@cache.example.com:6380/2", null, "shop", Duration.ofMillis(250), 3));
+                        "rediss://app:secret@cache.example.com:6380/2",
+                        null,
+                        "shop",
+                        Duration.ofMillis(250),
+                        3,
+                        false));
         assertThat(rules.maxWaiting()).isEqualTo(500);
         assertThat(rules.policies()).extracting(Policy::name).containsExactly("login", "search", "chat", "upstream");
         assertThat(rules.policies().get(2).limits().values())
@@ -80,8 +85,8 @@ class ReleasedRulesTest {
     @Test
     void redissonsFileIsLookedForBesideTheRules() {
         assertThat(read("cluster.yaml").redis())
-                .isEqualTo(
-                        new RedisSettings(null, FOLDER.resolve("redisson.yml"), "headgate", Duration.ofMillis(100), 1));
+                .isEqualTo(new RedisSettings(
+                        null, FOLDER.resolve("redisson.yml"), "headgate", Duration.ofMillis(100), 1, false));
     }
 
     @Test

@@ -63,7 +63,8 @@ class RulesReaderTest {
                 """);
 
         assertThat(rules.redis())
-                .isEqualTo(new RedisSettings("rediss://app:pw@cache:6380/2", null, "shop", Duration.ofMillis(250), 3));
+                .isEqualTo(new RedisSettings(
+                        "rediss://app:pw@cache:6380/2", null, "shop", Duration.ofMillis(250), 3, false));
         assertThat(rules.maxKeys()).hasValue(1_000_000);
         assertThat(rules.zone()).isEqualTo(ZoneId.of("America/New_York"));
         assertThat(rules.http().trustedProxies()).containsExactly("10.0.0.0/8", "::1");

@@ -7,12 +7,14 @@ import dev.headgate.internal.store.Meter;
 import dev.headgate.internal.store.Outcome;
 import dev.headgate.internal.store.RemoteFailure;
 import dev.headgate.internal.store.Step;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -26,6 +28,9 @@ import org.slf4j.LoggerFactory;
  */
 final class Breakers {
     static final long PROBE_MICROS = 250_000;
+    private static final Meter ANYWHERE =
+            Meter.of("probe", Meter.Kind.BUCKET, 1, 1_000_000).build();
+    private static final int KEYS_SEARCHED_FOR_SHARDS = 512;
 
     private static final Logger LOG = LoggerFactory.getLogger(Breakers.class);
 
@@ -36,6 +41,7 @@ final class Breakers {
     private final LogThrottle setUpErrors;
     private final LogThrottle singleFailures;
     private volatile Runnable onRecovery = () -> {};
+    private volatile Consumer<@Nullable String> onChange = cause -> {};
     private volatile boolean stopped;
 
     /** The probe gives null if Redis took a write near a step in good time. */
@@ -52,6 +58,40 @@ final class Breakers {
 
     void onRecovery(Runnable task) {
         onRecovery = task;
+    }
+
+    /** The listener also hears of an outage that is under way. */
+    synchronized void onChange(Consumer<@Nullable String> listener) {
+        onChange = listener;
+        if (outage() != null) {
+            changed();
+        }
+    }
+
+    /** One at a time, so that the last that a listener hears is what holds. */
+    private synchronized void changed() {
+        onChange.accept(outage());
+    }
+
+    /** Probes every shard, for a node that may be too idle to have noticed an outage. A failure counts as a call's does. */
+    CompletableFuture<@Nullable String> probeAll() {
+        Map<String, Step> nearEach = new HashMap<>();
+        for (int i = 0; i < KEYS_SEARCHED_FOR_SHARDS && !nearEach.containsKey(""); i++) {
+            Step near = Step.peek(ANYWHERE, Integer.toString(i));
+            nearEach.putIfAbsent(shardOf.apply(near), near);
+        }
+        long sentMicros = ticker.micros();
+        CompletableFuture<@Nullable String> cause = CompletableFuture.completedFuture(null);
+        for (Step near : nearEach.values()) {
+            cause = cause.thenCombine(probe.apply(near), (earlier, failure) -> {
+                if (failure == null || isOfOneCall(failure)) {
+                    return earlier;
+                }
+                count(breakerOf(near), sentMicros, failure);
+                return breakerOf(near).describe(String.valueOf(failure.getMessage()));
+            });
+        }
+        return cause;
     }
 
     boolean isOpen(Step step) {
@@ -137,13 +177,13 @@ final class Breakers {
         boolean opened = breaker.failed(sentMicros, failure);
         reportIfRejected(failure, breaker);
         if (opened) {
+            changed();
             probeLater(breaker);
         }
     }
 
     void openAtStart() {
-        Step anywhere =
-                Step.peek(Meter.of("probe", Meter.Kind.BUCKET, 1, 1_000_000).build(), "");
+        Step anywhere = Step.peek(ANYWHERE, "");
         // Until the shards are known they share the empty name, so this holds for all of them.
         CircuitBreaker all = shards.computeIfAbsent("", shard -> new CircuitBreaker(shard, anywhere, ticker));
         count(all, ticker.micros(), new RemoteFailure(RemoteFailure.Kind.UNAVAILABLE, "no answer at start-up", true));
@@ -173,6 +213,7 @@ final class Breakers {
                 Futures.<@Nullable RemoteFailure>onEnd(probe.apply(breaker.near), (failure, thrown) -> {
                     if (failure == null) {
                         breaker.close();
+                        changed();
                         onRecovery.run();
                     } else {
                         reportIfRejected(failure, breaker);

@@ -11,6 +11,7 @@ import dev.headgate.internal.store.StoreStatus;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -66,6 +67,14 @@ public final class OutageGuard {
 
     public void listen(@Nullable StoreListener listener) {
         redis.listener = listener;
+    }
+
+    public void onOutage(Consumer<@Nullable String> listener) {
+        redis.breakers().onChange(listener);
+    }
+
+    public CompletableFuture<@Nullable String> probe() {
+        return redis.breakers().probeAll();
     }
 
     public long timeoutMicros() {

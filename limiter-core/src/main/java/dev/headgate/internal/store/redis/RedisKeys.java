@@ -54,6 +54,11 @@ final class RedisKeys {
         return counter.substring(0, head.length() + TAG_CHARS + 1) + ':' + Long.toString(id, Character.MAX_RADIX);
     }
 
+    /** A key of {@link FleetScript}. Its tag is longer than any counter's. */
+    String ofFleet(String name) {
+        return head + "fleet}:" + name;
+    }
+
     /** Stands for a counter where there is none. The filler chooses the slot. */
     String inSlotOf(char filler) {
         return head + String.valueOf(filler).repeat(TAG_CHARS) + '}';

@@ -82,6 +82,11 @@ public final class RedisRemote implements Remote {
         return unconnected;
     }
 
+    /** It shares this connection, and ends with it. */
+    public FleetScript fleet() {
+        return new FleetScript(runner, keys, () -> unconnected);
+    }
+
     /** Logs a warning, soon, if this Redis can evict counters. */
     public void checkEviction() {
         EvictionCheck.start(runner, keys.inSlotOf('-'));

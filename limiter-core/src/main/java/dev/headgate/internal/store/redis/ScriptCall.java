@@ -89,7 +89,7 @@ final class ScriptCall {
         this.sentMicros = sentMicros;
     }
 
-    private static String resource(String name) {
+    static String resource(String name) {
         try (InputStream text = Objects.requireNonNull(ScriptCall.class.getResourceAsStream(name), name)) {
             return new String(text.readAllBytes(), UTF_8);
         } catch (IOException e) {
@@ -202,7 +202,7 @@ final class ScriptCall {
     }
 
     /** The error is the command, a colon, and what Redis said to it. */
-    private static RemoteFailure failure(String error, boolean unwritten) {
+    static RemoteFailure failure(String error, boolean unwritten) {
         boolean writeRefused = error.startsWith("SET:");
         if (unwritten && NOT_PERMITTED.matcher(error).find()) {
             return new RemoteFailure(

@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,6 +50,16 @@ final class LocalTier implements Store {
     public void listen(@Nullable StoreListener listener) {
         this.listener = listener;
         guard.listen(listener);
+    }
+
+    @Override
+    public void onOutage(Consumer<@Nullable String> listener) {
+        guard.onOutage(listener);
+    }
+
+    @Override
+    public CompletableFuture<@Nullable String> probe() {
+        return guard.probe();
     }
 
     @Override

@@ -102,22 +102,30 @@ final class DispatchCharges {
         for (HttpRules.Match match : matches) {
             Policy policy = match.policy();
             Caller seen = seenBy(match);
-            if (!replaced.contains(policy)
-                    && (!policy.replaces().isEmpty() || rules.console().applies(policy, seen, true))
+            if (replaced.contains(policy)) {
+                call = RequiredCall.join(call, RequiredCall.toBlocksOf(policy, seen, rules.limiter()));
+            } else if ((!policy.replaces().isEmpty() || rules.console().applies(policy, seen, true))
                     && (charged == null || charged.add(List.of(policy, match.variables(), pathIfRead(match))))) {
                 call = RequiredCall.join(call, RequiredCall.to(policy, seen));
             }
         }
         for (AnnotatedLimits limits : annotated) {
             call = RequiredCall.join(call, limits.call(rules.limiter(), seenByAnnotations, this::isLeftOut));
+            for (Policy policy : rules.anyReplaces() ? limits.policies(rules.limiter()) : List.<Policy>of()) {
+                if (replaced.contains(policy) && !isExempt(policy)) {
+                    call = RequiredCall.join(call, RequiredCall.toBlocksOf(policy, seenByAnnotations, rules.limiter()));
+                }
+            }
         }
         return call;
     }
 
     private boolean isLeftOut(Policy policy) {
-        return dispatch.metEarlier().contains(policy.name())
-                || replaced.contains(policy)
-                || rules.exempts(policy, dispatch.method(), dispatch.readings(), caller);
+        return dispatch.metEarlier().contains(policy.name()) || replaced.contains(policy) || isExempt(policy);
+    }
+
+    private boolean isExempt(Policy policy) {
+        return rules.exempts(policy, dispatch.method(), dispatch.readings(), caller);
     }
 
     /**

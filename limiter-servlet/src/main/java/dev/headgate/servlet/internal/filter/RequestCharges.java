@@ -79,7 +79,10 @@ final class RequestCharges {
             return null;
         }
         if (first) {
-            scope.exempt(policy -> replaced.contains(policy) || rules.exempts(policy, method, readings, caller));
+            scope.exempt(policy -> rules.exempts(policy, method, readings, caller));
+            if (rules.anyReplaces()) {
+                scope.replaced(replaced::contains);
+            }
         }
         DispatchCharges.Dispatch dispatch =
                 new DispatchCharges.Dispatch(rules, method, readings, first ? List.of() : List.copyOf(metPolicies));
