@@ -139,6 +139,11 @@ public final class CallScope {
         DecidedPermit.of(permit).refundFor(status);
     }
 
+    /** Has a request's status reset nothing, unless a password is known to have been right. */
+    public static void doubtLogin(Permit permit) {
+        DecidedPermit.of(permit).noteLogin(Login.DOUBTFUL);
+    }
+
     /** Tells the permits of this thread's request and methods, if it has any, whether a password was right. */
     public static void noteLogin(boolean succeeded) {
         CallFrame.noteLogin(succeeded ? Login.SUCCEEDED : Login.FAILED);

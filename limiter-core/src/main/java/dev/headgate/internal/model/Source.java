@@ -195,7 +195,7 @@ public record Source(Kind kind, String name, List<Normalisation> normalisations)
 
     /** Whether it can tell one user from another, wherever they call from. */
     public boolean canNameAccount() {
-        return kind == Kind.PRINCIPAL || !isOpen();
+        return kind == Kind.PRINCIPAL || (!isOpen() && kind != Kind.REQUEST_PATH);
     }
 
     /** Whether its values are known to be no secrets, and so can be shown. */

@@ -126,7 +126,7 @@ class ResetOnTest {
         Map.of(
                         "match: /a, limit: 5/h, reset-on: 2xx", "names an account",
                         "key: global, limit: 5/h, reset-on: 2xx", "names an account",
-                        "key: ip + host, limit: 5/h, reset-on: 2xx", "names an account",
+                        "key: ip + host + path, limit: 5/h, reset-on: 2xx", "names an account",
                         "key: ip | principal, limit: 5/h, reset-on: 2xx", "names an account",
                         "limit: 5 concurrent, reset-on: 2xx", "never reset",
                         "limit: 5/h, count-only: 4xx, reset-on: 200-401", "400 is under both",

@@ -34,6 +34,7 @@ final class Routes {
         // Limited, or exempt, by rules.yaml. These servlets know nothing of it.
         context.addServlet(new TextServlet("No results."), "/search");
         context.addServlet(new TextServlet("Your account is in good standing."), "/account");
+        context.addServlet(new LoginServlet(), "/login");
         context.addServlet(new TextServlet("ok"), "/healthz");
 
         // For operators.

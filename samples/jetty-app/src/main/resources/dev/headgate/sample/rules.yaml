@@ -57,3 +57,11 @@ policies:
     match: GET /account
     key: principal
     limit: { allow: 4/min, algorithm: sliding-log }
+
+  login:
+    match: POST /login
+    key: lower(form:username)
+    limit: { allow: 3/15m, algorithm: sliding-log }
+    count-only: 401
+    reset-on: 2xx
+    lockout: 1m

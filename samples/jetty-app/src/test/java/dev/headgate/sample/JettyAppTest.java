@@ -13,7 +13,9 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Base64;
+import java.util.List;
 import java.util.jar.JarFile;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -186,5 +188,17 @@ class JettyAppTest {
             assertThat(jar.getEntry("headgate.yaml")).isNull();
             assertThat(jar.getEntry("META-INF/aop.xml")).isNotNull();
         }
+    }
+
+    @Test
+    void wrongPasswordsLockAnAccountOutAndTheRightOneForgetsThem() throws Exception {
+        List<Integer> statuses = new ArrayList<>();
+        for (String password : List.of("a", "b", "demo", "c", "d", "e", "demo")) {
+            statuses.add(send(app.to("/login")
+                            .header("Content-Type", "application/x-www-form-urlencoded")
+                            .POST(HttpRequest.BodyPublishers.ofString("username=Ann&password=" + password)))
+                    .statusCode());
+        }
+        assertThat(statuses).containsExactly(401, 401, 200, 401, 401, 401, 429);
     }
 }

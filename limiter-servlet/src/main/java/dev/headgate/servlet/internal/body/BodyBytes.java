@@ -27,6 +27,7 @@ final class BodyBytes {
     private byte[] buffer = {};
     private int size;
     private boolean ended;
+    private boolean finishedBefore;
     private @Nullable IOException failure;
 
     BodyBytes(HttpServletRequest request, int max) {
@@ -38,6 +39,7 @@ final class BodyBytes {
     ServletInputStream source() throws IOException {
         if (source == null) {
             source = request.getInputStream();
+            finishedBefore = request.getHeader("Transfer-Encoding") != null && source.isFinished();
         }
         return source;
     }
@@ -87,6 +89,11 @@ final class BodyBytes {
             readMore();
         }
         return !wantMore() || (declared >= 0 && size >= declared) || source().isFinished();
+    }
+
+    /** Of a stream that has ended with no byte: whether it had some that somebody else has read. */
+    boolean wereUsedUp() {
+        return finishedBefore || request.getContentLengthLong() > 0;
     }
 
     boolean wantMore() {

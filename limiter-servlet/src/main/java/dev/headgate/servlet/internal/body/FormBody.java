@@ -70,11 +70,11 @@ final class FormBody {
         return fields;
     }
 
-    /** The values of a field, if the whole body could be read. */
-    List<String> require(String name) {
+    /** The fields, if the whole body could be read. */
+    Map<String, List<String>> requireFields() {
         if (fault != null) {
             throw fault;
         }
-        return fields.getOrDefault(name, List.of());
+        return fields;
     }
 }

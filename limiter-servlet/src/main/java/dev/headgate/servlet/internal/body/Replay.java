@@ -1,6 +1,5 @@
 package dev.headgate.servlet.internal.body;
 
-import dev.headgate.servlet.internal.request.ContainerRequest;
 import jakarta.servlet.ServletInputStream;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.BufferedReader;
@@ -19,6 +18,7 @@ final class Replay {
     private int dispatches;
     private @Nullable ReplayedInput input;
     private @Nullable BufferedReader reader;
+    private @Nullable Map<String, List<String>> fields;
 
     /** What the application has set. A container ignores that once its stream has been taken. */
     @Nullable
@@ -48,11 +48,15 @@ final class Replay {
         return reader;
     }
 
-    /** The fields that the container would have had from the body, had the limiter not taken it. */
+    /**
+     * The fields of a form that the limiter has taken from the container. They are parameters under any method, so that the
+     * application sees what a condition has seen.
+     */
     Map<String, List<String>> fields(HttpServletRequest request) {
-        return body.isTakenByLimiter() && body.headers.isForm() && new ContainerRequest(request).parsesForm()
-                ? body.form().fields()
-                : Map.of();
+        if (fields == null && body.isTakenByLimiter() && body.headers.isForm()) {
+            fields = body.fieldsForApplication(request.getCharacterEncoding());
+        }
+        return fields == null ? Map.of() : fields;
     }
 
     /** A container calls no listener while the dispatch that set it is still running. */

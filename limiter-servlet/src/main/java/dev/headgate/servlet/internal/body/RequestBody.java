@@ -34,8 +34,8 @@ public final class RequestBody implements BodySources {
     @Override
     public @Nullable String formValue(HttpServletRequest request, HttpSettings settings, String name) {
         KeptBody body = require(request, settings, BodyUse.FORM);
-        Set<String> values =
-                new HashSet<>(body == null ? List.of() : body.form().require(name));
+        Set<String> values = new HashSet<>(
+                body == null ? List.of() : body.form().requireFields().getOrDefault(name, List.of()));
         try {
             Stream.ofNullable(request.getParameterValues(name))
                     .flatMap(Stream::of)

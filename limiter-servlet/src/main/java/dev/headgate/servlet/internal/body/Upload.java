@@ -2,15 +2,16 @@ package dev.headgate.servlet.internal.body;
 
 import static dev.headgate.internal.api.Bridge.API;
 
+import dev.headgate.InvalidRequestException;
 import dev.headgate.internal.text.WaitText;
 import jakarta.servlet.ReadListener;
 import jakarta.servlet.ServletContext;
 import jakarta.servlet.ServletInputStream;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 
 /**
  * Keeps the rest of a body as it arrives, on no thread.
@@ -24,7 +25,9 @@ public final class Upload implements ReadListener {
 
     private final BodyBytes bytes;
     private final Bounds bounds;
-    private final CompletableFuture<Boolean> arrived = new CompletableFuture<>();
+    private final AtomicBoolean over = new AtomicBoolean();
+    private Runnable onArrival = () -> {};
+    private Consumer<InvalidRequestException> onFailure = failure -> {};
     private long counted;
     private long dropped;
 
@@ -48,54 +51,67 @@ public final class Upload implements ReadListener {
         this.bounds = bounds;
     }
 
-    /** Begins to listen, in a request that is async. The result fails with an {@link InvalidRequestException}. */
-    public CompletableFuture<?> begin() {
-        CompletableFuture<?> result = arrived.completeOnTimeout(
-                        false, bounds.time().toMillis(), TimeUnit.MILLISECONDS)
-                .whenComplete((inTime, failure) -> count(0))
-                .thenAccept(inTime -> {
-                    if (!inTime) {
-                        throw API.invalidRequest(
-                                408,
-                                "The request's body took more than " + WaitText.inWords(bounds.time()) + " to arrive.");
-                    }
-                });
+    /** How long the body may take. Its request's async timeout must see to that. */
+    public Duration deadline() {
+        return bounds.time();
+    }
+
+    public InvalidRequestException tooSlow() {
+        return API.invalidRequest(
+                408, "The request's body took more than " + WaitText.inWords(bounds.time()) + " to arrive.");
+    }
+
+    /** Begins to listen, in a request that is async. At most one of the two is called, inside a callback of the container. */
+    public void begin(Runnable onArrival, Consumer<InvalidRequestException> onFailure) {
+        this.onArrival = onArrival;
+        this.onFailure = onFailure;
         try {
             bytes.source().setReadListener(this);
         } catch (IOException | RuntimeException e) {
             onError(e);
         }
-        return result;
     }
 
     /** For a request that has ended in some other way. */
     public void abandon() {
-        arrived.completeExceptionally(BodyBytes.brokenOff());
+        end();
+    }
+
+    /** True the first time. */
+    private boolean end() {
+        boolean first = over.compareAndSet(false, true);
+        count(0);
+        return first;
+    }
+
+    private void fail(InvalidRequestException failure) {
+        if (end()) {
+            onFailure.accept(failure);
+        }
     }
 
     @Override
     public void onDataAvailable() throws IOException {
         ServletInputStream source = bytes.source();
-        while (!arrived.isDone() && !bytes.ended() && source.isReady()) {
+        while (!over.get() && !bytes.ended() && source.isReady()) {
             if (bytes.wantMore()) {
                 bytes.readMore();
                 if (!count(bytes.capacity())) {
-                    arrived.completeExceptionally(API.invalidRequest(
-                            503, "Too many request bodies are arriving at once. Try again shortly."));
+                    fail(API.invalidRequest(503, "Too many request bodies are arriving at once. Try again shortly."));
                 }
                 continue;
             }
             int count = source.read(new byte[8192]);
             dropped += count;
             if (count < 0 || dropped > MAX_DROPPED_BYTES) {
-                arrived.completeExceptionally(bytes.tooLarge());
+                fail(bytes.tooLarge());
             }
         }
     }
 
     /** Sets what this takes of the shared memory, and says whether there is room for it. */
     private synchronized boolean count(long capacity) {
-        long now = arrived.isDone() ? 0 : capacity;
+        long now = over.get() ? 0 : capacity;
         long more = now - counted;
         counted = now;
         return bounds.freeBytes().addAndGet(-more) >= 0 || more <= 0;
@@ -105,14 +121,14 @@ public final class Upload implements ReadListener {
     public void onAllDataRead() {
         bytes.end();
         if (bytes.isTooLarge()) {
-            arrived.completeExceptionally(bytes.tooLarge());
-        } else {
-            arrived.complete(true);
+            fail(bytes.tooLarge());
+        } else if (end()) {
+            onArrival.run();
         }
     }
 
     @Override
     public void onError(Throwable thrown) {
-        abandon();
+        fail(BodyBytes.brokenOff());
     }
 }

@@ -22,6 +22,7 @@ import jakarta.servlet.http.HttpServletResponseWrapper;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -63,6 +64,7 @@ final class Admission implements AsyncListener, LimitedResponse {
     private @Nullable Suspension resumed;
     private volatile boolean failed;
     private volatile boolean erred;
+    private volatile boolean doubtful;
     private volatile int sentStatus = UNKNOWN;
 
     private Admission(HttpServletRequest request, HttpServletResponse response, HttpRules rules) {
@@ -100,7 +102,7 @@ final class Admission implements AsyncListener, LimitedResponse {
         }
         current = known == null ? newest : known;
         if (suspension != null && suspension.isDispatched() && current == suspender) {
-            suspension.resume();
+            suspension.resume(request);
             resumed = suspension;
         }
         if (request.getDispatcherType() == DispatcherType.ERROR) {
@@ -111,6 +113,11 @@ final class Admission implements AsyncListener, LimitedResponse {
     /** What the request owes the limiter of the filter that entered last. */
     RequestCharges charges() {
         return current;
+    }
+
+    /** Notes that the request may be answered with no look at its password. */
+    void doubtLogin() {
+        doubtful = true;
     }
 
     RequestBody body() {
@@ -268,6 +275,9 @@ final class Admission implements AsyncListener, LimitedResponse {
             open.clear();
         }
         permit.checkEnd(status);
+        if (doubtful || failed || erred || (suspension != null && !suspension.wasGranted())) {
+            Stream.concat(running.stream(), ending.stream()).forEach(CallScope::doubtLogin);
+        }
         running.forEach(each -> CallScope.refundFor(each, status));
         boolean succeeded = status < HttpServletResponse.SC_MULTIPLE_CHOICES && !failed && !erred;
         for (Permit each : ending) {

@@ -1,18 +1,23 @@
 package dev.headgate.servlet.internal.filter;
 
+import static dev.headgate.internal.api.Bridge.API;
+
 import dev.headgate.Caller;
 import dev.headgate.Policy;
 import dev.headgate.internal.annotation.AnnotatedLimits;
 import dev.headgate.internal.annotation.RequiredCall;
 import dev.headgate.internal.model.BodyUse;
 import dev.headgate.internal.model.Source;
+import dev.headgate.servlet.internal.request.PathReadings;
 import dev.headgate.servlet.internal.request.RequestCaller;
 import jakarta.servlet.http.HttpServletRequest;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Makes one call of the policies and annotations that a dispatch has met, leaving out those that do not apply. */
@@ -75,6 +80,37 @@ final class DispatchCharges {
 
     private boolean mayApply(Policy policy, Caller seen) {
         return rules.console().applies(policy, seen, false);
+    }
+
+    /** The most that the matched policies could have the request wait for its turn. */
+    Duration longestWait() {
+        return matches.stream()
+                .map(HttpRules.Match::policy)
+                .flatMap(policy -> Stream.concat(
+                        policy.queue().map(Policy.Queue::maxWait).stream(),
+                        policy.slowDown().map(Policy.SlowDown::max).stream()))
+                .reduce(Duration.ZERO, Duration::plus);
+    }
+
+    /**
+     * Whether a success of this dispatch shows that the password of its key was checked. Another spelling of a path may lead to
+     * another servlet, and another method to the login's page.
+     */
+    boolean canHaveCheckedPassword(HttpServletRequest request) {
+        String method = dispatch.method();
+        for (HttpRules.Match match : matches) {
+            Policy policy = match.policy();
+            if (API.unwrap(policy).lockouts().resetOn().isEmpty()) {
+                continue;
+            }
+            boolean named = policy.match().stream().anyMatch(route -> route.startsWith(method + " "));
+            boolean postsName = API.unwrap(policy).key().sources().anyMatch(Source::readsBody);
+            if (!PathReadings.isNormal(request)
+                    || (!named && (postsName ? !method.equals("POST") : method.equals("OPTIONS")))) {
+                return false;
+            }
+        }
+        return true;
     }
 
     /** Reads all but the body now, so that {@link #call} can follow on another thread. */

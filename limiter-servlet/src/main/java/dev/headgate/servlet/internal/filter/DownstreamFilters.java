@@ -37,9 +37,27 @@ final class DownstreamFilters {
     private record Mapped(String name, String className) {}
 
     private final Map<List<Mapped>, Boolean> known = new ConcurrentHashMap<>();
+    private final Map<List<Mapped>, Boolean> skipped = new ConcurrentHashMap<>();
 
     /** Call it on the thread of the request's first dispatch. */
     boolean mayExist(HttpServletRequest request) {
+        return known.computeIfAbsent(
+                filtersOf(request),
+                filters -> warnOfAnyOffTheStack(
+                        filters,
+                        "Requests that wait will block their threads, since resuming them could skip the filters {}. If those are mapped for ASYNC or come first, set the init parameter \"suspend\" to \"always\"."));
+    }
+
+    /** Whether the dispatch that has resumed a request after its body has left out a filter. Call it on that thread. */
+    boolean wereSkipped(HttpServletRequest request) {
+        return skipped.computeIfAbsent(
+                filtersOf(request),
+                filters -> warnOfAnyOffTheStack(
+                        filters,
+                        "A request whose body came late went on without the filters {}, so what they keep in thread-locals was missing. Map them for ASYNC. Until then, bodies are read on their threads."));
+    }
+
+    private static List<Mapped> filtersOf(HttpServletRequest request) {
         List<Mapped> filters = new ArrayList<>();
         String path = request.getServletPath() + Objects.requireNonNullElse(request.getPathInfo(), "");
         HttpServletMapping servlet = request.getHttpServletMapping();
@@ -52,7 +70,7 @@ final class DownstreamFilters {
                 filters.add(new Mapped(filter.getName(), String.valueOf(filter.getClassName())));
             }
         }
-        return known.computeIfAbsent(filters, DownstreamFilters::anyOffTheStack);
+        return filters;
     }
 
     /** Containers differ on odd paths and on the pattern {@code /}, so this errs towards a match. */
@@ -63,7 +81,7 @@ final class DownstreamFilters {
         return path.contains(pattern.endsWith("/*") ? pattern.substring(0, pattern.length() - 2) : pattern);
     }
 
-    private static boolean anyOffTheStack(List<Mapped> filters) {
+    private static boolean warnOfAnyOffTheStack(List<Mapped> filters, String warning) {
         List<StackFrame> frames = STACK.walk(stack -> stack.toList());
         List<String> behind = filters.stream()
                 .filter(filter -> !WEBSOCKET_FILTER.matcher(filter.className()).matches())
@@ -71,10 +89,7 @@ final class DownstreamFilters {
                 .map(Mapped::name)
                 .toList();
         if (!behind.isEmpty()) {
-            LOG.warn(
-                    "Requests that wait will block their threads, since resuming them could skip the filters {}. If those"
-                            + " are mapped for ASYNC or come first, set the init parameter \"suspend\" to \"always\".",
-                    behind);
+            LOG.warn(warning, behind);
         }
         return !behind.isEmpty();
     }

@@ -3,6 +3,7 @@ package dev.headgate.servlet.internal.filter;
 import static dev.headgate.internal.api.Bridge.API;
 
 import dev.headgate.Policy;
+import dev.headgate.internal.api.LockoutRules;
 import dev.headgate.internal.model.Refunds;
 import dev.headgate.internal.model.Source;
 import dev.headgate.servlet.RateLimitFilter;
@@ -75,8 +76,9 @@ final class FailureCountCheck {
     /** At start-up, and after each reload. */
     void check(HttpRules rules) {
         List<Policy> counting = rules.limiter().policies().stream()
-                .filter(policy ->
-                        !policy.match().isEmpty() && countsFailures(policy) && !warned.contains(policy.name()))
+                .filter(policy -> !policy.match().isEmpty()
+                        && (countsFailures(policy) || guardsLogin(policy, rules))
+                        && !warned.contains(policy.name()))
                 .toList();
         watched.retainAll(counting.stream().map(Policy::name).toList());
         for (Policy policy : counting) {
@@ -150,8 +152,9 @@ final class FailureCountCheck {
         watched.remove(policy.name());
         if (warned.add(policy.name())) {
             LOG.warn(
-                    "The policy {} counts 401s, but {}. Unless your own handler answers the 401, {}",
+                    "The policy {} {}, but {}. Unless your own handler answers the 401, {}",
                     policy.name(),
+                    countsFailures(policy) ? "counts 401s" : "looks like a login's",
                     why,
                     cure);
         }
@@ -160,6 +163,14 @@ final class FailureCountCheck {
     private static boolean needsPrincipal(Policy policy) {
         return API.unwrap(policy).key().alternatives().stream()
                 .allMatch(joined -> joined.stream().anyMatch(source -> source.kind() == Source.Kind.PRINCIPAL));
+    }
+
+    /** Whether it goes by a name that the client only claims, and locks that out or resets it. */
+    private static boolean guardsLogin(Policy policy, HttpRules rules) {
+        List<Source> sources = rules.console().reads(policy);
+        return !API.unwrap(policy).lockouts().equals(LockoutRules.NONE)
+                && sources.stream().noneMatch(Source::followsAuthentication)
+                && sources.stream().anyMatch(source -> source.readsBody() || source.kind() == Source.Kind.BASIC_USER);
     }
 
     private static boolean countsFailures(Policy policy) {

@@ -1,5 +1,7 @@
 package dev.headgate.servlet.internal.filter;
 
+import static dev.headgate.internal.api.Bridge.API;
+
 import dev.headgate.HttpSettings;
 import dev.headgate.Limiter;
 import dev.headgate.Policy;
@@ -30,6 +32,7 @@ final class HttpRules {
     private final Console console;
     private final boolean anyReplaces;
     private final boolean anyReadsBody;
+    private final boolean anyResets;
     private final BodyUse bodyUseWithoutRoute;
     private final @Nullable RefusalWriter writer;
     private final boolean beforeAuthentication;
@@ -61,6 +64,8 @@ final class HttpRules {
         this.anyReplaces =
                 policies.stream().anyMatch(policy -> !policy.replaces().isEmpty());
         this.anyReadsBody = policies.stream().anyMatch(policy -> console.bodyUse(policy) != BodyUse.NONE);
+        this.anyResets = policies.stream()
+                .anyMatch(policy -> !API.unwrap(policy).lockouts().resetOn().isEmpty());
         this.bodyUseWithoutRoute = policies.stream()
                 .filter(policy -> policy.match().isEmpty())
                 .map(console::bodyUse)
@@ -125,6 +130,10 @@ final class HttpRules {
 
     HttpSettings settings() {
         return settings;
+    }
+
+    boolean anyResets() {
+        return anyResets;
     }
 
     boolean anyReadsBody() {

@@ -167,9 +167,12 @@ public final class RequestLimiter {
             Admission admission,
             HttpRules rules)
             throws IOException {
+        if (rules.anyResets() && !charges.canHaveCheckedPassword(request)) {
+            admission.doubtLogin();
+        }
         BodyUse use = charges.bodyToWaitFor(request);
         Upload upload = use == BodyUse.NONE ? null : admission.body().stillComing(request, rules.settings(), use);
-        if (upload != null && waiting.canSuspend(request, response)) {
+        if (upload != null && waiting.canSuspendForBody(request, response)) {
             charges.leaveThread();
             new Suspension(request, response, admission, rules, waiting).awaitBody(upload, charges);
             return false;

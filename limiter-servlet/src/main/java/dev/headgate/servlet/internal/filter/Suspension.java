@@ -11,8 +11,10 @@ import jakarta.servlet.DispatcherType;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -37,6 +39,8 @@ final class Suspension implements AsyncListener {
     private final DispatcherType type;
     private final AtomicBoolean decided = new AtomicBoolean();
     private volatile Runnable stopWaiting = () -> {};
+    private volatile @Nullable Upload upload;
+    private volatile boolean granted;
     private long usualTimeoutMillis;
     private volatile boolean over;
     private volatile boolean dispatched;
@@ -59,30 +63,26 @@ final class Suspension implements AsyncListener {
     /** Suspends the request until it has its turn. The dispatch must then return without passing it on. */
     void awaitTurn(CompletableFuture<Permit> turn) {
         stopWaiting = () -> withdraw(turn);
-        follow(begin(), turn);
+        follow(begin(Duration.ZERO), turn);
     }
 
     /** As {@link #awaitTurn}, for a request that cannot ask for its turn before its body is there. */
     void awaitBody(Upload upload, DispatchCharges charges) {
         stopWaiting = upload::abandon;
-        AsyncContext async = begin();
-        // A container may tell of the body on a thread that must not block.
-        var unused = upload.begin()
-                .whenComplete((arrived, failure) -> onContainerThread(async, () -> {
-                    if (failure == null) {
-                        decide(async, charges);
-                    } else {
-                        fail(async, failure);
-                    }
-                }));
+        this.upload = upload;
+        AsyncContext async = begin(upload.deadline().plus(charges.longestWait()));
+        // A failure is answered inside the container's callback: once that returns, the response may be another
+        // client's.
+        // The decision is not made there, since the callback's thread may be one that must not block.
+        upload.begin(() -> onContainerThread(async, () -> decide(async, charges)), failure -> fail(async, failure));
     }
 
-    private AsyncContext begin() {
+    /** With a timeout of zero, the limiter ends the wait. */
+    private AsyncContext begin(Duration timeout) {
         try {
             AsyncContext async = request.startAsync(request, response);
             usualTimeoutMillis = async.getTimeout();
-            // The limiter ends every wait.
-            async.setTimeout(0);
+            async.setTimeout(timeout.toMillis());
             async.addListener(this);
             admission.suspended(this, async);
             return async;
@@ -125,11 +125,11 @@ final class Suspension implements AsyncListener {
         turn.thenAccept(permit -> proceed(async, permit)).exceptionally(cancelled -> null);
     }
 
-    private void fail(AsyncContext async, Throwable failure) {
+    private void fail(AsyncContext async, RuntimeException failure) {
         if (decided.compareAndSet(false, true)) {
+            stopWaiting.run();
             answer(async, () -> {
-                if (failure instanceof Exception thrown
-                        && rules.responses().answer(thrown, request, response, admission)) {
+                if (rules.responses().answer(failure, request, response, admission)) {
                     return;
                 }
                 LOG.error("The limits of a request could not be applied", failure);
@@ -140,9 +140,16 @@ final class Suspension implements AsyncListener {
     }
 
     /** Notes that the request has come through the filter again. */
-    void resume() {
+    void resume(HttpServletRequest redispatched) {
         dispatched = false;
         waiting.resumed(true);
+        if (upload != null) {
+            waiting.resumedAfterBody(redispatched);
+        }
+    }
+
+    boolean wasGranted() {
+        return granted;
     }
 
     ResumedRequest asBeforeTheWait(HttpServletRequest redispatched) {
@@ -160,6 +167,7 @@ final class Suspension implements AsyncListener {
         }
         try {
             if (admission.add(permit, rules).granted()) {
+                granted = true;
                 dispatched = true;
                 async.dispatch();
             } else {
@@ -225,9 +233,13 @@ final class Suspension implements AsyncListener {
         noteMissedResumption();
     }
 
-    /** An earlier filter has set a timeout of its own. It answers, or the container does. */
+    /** A body is late, or an earlier filter has set a timeout of its own. That answers, or the container does. */
     @Override
     public void onTimeout(AsyncEvent event) {
+        Upload late = upload;
+        if (late != null) {
+            fail(event.getAsyncContext(), late.tooSlow());
+        }
         giveUp();
     }
 

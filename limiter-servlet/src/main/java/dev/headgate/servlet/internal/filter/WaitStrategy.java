@@ -34,6 +34,7 @@ final class WaitStrategy {
     private final DownstreamFilters downstreamFilters = new DownstreamFilters();
     private final AtomicBoolean missedResumption = new AtomicBoolean();
     private volatile boolean sawResumption;
+    private volatile boolean resumingSkipsFilters;
 
     WaitStrategy(Suspend suspend, int maxBlocked) {
         this(suspend, maxBlocked, thread -> thread.getClass().getName().equals("java.lang.VirtualThread"));
@@ -64,6 +65,17 @@ final class WaitStrategy {
             return true;
         }
         return (sawResumption || !missedResumption.get()) && !downstreamFilters.mayExist(request);
+    }
+
+    /** Whether a body is late is a matter of chance, so nothing else may depend on it. */
+    boolean canSuspendForBody(HttpServletRequest request, HttpServletResponse response) {
+        return !resumingSkipsFilters && canSuspend(request, response);
+    }
+
+    void resumedAfterBody(HttpServletRequest request) {
+        if (suspend == Suspend.AUTO && downstreamFilters.wereSkipped(request)) {
+            resumingSkipsFilters = true;
+        }
     }
 
     /** Waits on this thread, unless too many do: then the call is decided at once. A virtual thread is not scarce. */

@@ -29,14 +29,6 @@ public final class ContainerRequest {
         return request;
     }
 
-    /** Whether a form's fields become parameters. The servlet API asks for that under POST alone. */
-    public boolean parsesForm() {
-        String method = request.getMethod();
-        return method.equals("POST")
-                || (method.equals("PUT") && isFrom("org.eclipse.jetty."))
-                || isFrom("io.undertow.");
-    }
-
     /** The user whom the container itself has signed in, whatever a filter's wrapper says. */
     public @Nullable Principal principal() {
         return request.getUserPrincipal();

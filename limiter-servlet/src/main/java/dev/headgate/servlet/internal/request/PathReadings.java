@@ -55,6 +55,13 @@ public final class PathReadings {
         return reading;
     }
 
+    /** Whether the path was sent as a route spells it, with no last slash and nothing that is read in several ways. */
+    public static boolean isNormal(HttpServletRequest request) {
+        String uri = request.getRequestURI();
+        boolean bare = uri.equals("/") || (!uri.endsWith("/") && !uri.contains(";"));
+        return bare && !uri.contains("//") && of(request).size() == 1;
+    }
+
     private static boolean isPlain(String path) {
         char previous = 0;
         for (int i = 0; i < path.length(); i++) {

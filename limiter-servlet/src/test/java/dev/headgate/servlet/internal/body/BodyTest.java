@@ -14,12 +14,15 @@ import dev.headgate.servlet.RateLimitFilter;
 import dev.headgate.servlet.Reply;
 import dev.headgate.servlet.Site;
 import jakarta.servlet.DispatcherType;
+import jakarta.servlet.http.HttpServletRequest;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @Tag(Container.EVERY)
 class BodyTest {
@@ -64,11 +67,12 @@ class BodyTest {
     void theApplicationGetsTheParametersThatItWouldHaveHad() throws Exception {
         site.start(RULES);
         String type = FORM + "; charset=UTF-8";
-        for (String method : List.of("POST", "PUT", "PATCH")) {
-            String body = "user=J%C3%BCrgen+K&tag=1&tag=2&empty=";
+        String body = "user=J%C3%BCrgen+K&tag=1&tag=2&empty=";
+        String usual = textOf(site.post("/unlimited?q=0", type, body, "Read: parameters"));
+        for (String method : List.of("POST", "PUT", "DELETE")) {
             assertThat(textOf(site.post(method + " /forms?q=0", type, body, "Read: parameters")))
                     .as(method)
-                    .isEqualTo(textOf(site.post(method + " /unlimited?q=0", type, body, "Read: parameters")));
+                    .isEqualTo(usual);
         }
         assertThat(textOf(chunked(site, "/forms?tag=0", FORM, "user=%C3%BC&tag=1", "parameters")))
                 .isEqualTo("tag=0[0, 1]2 user=\u00fc[\u00fc]1");
@@ -145,6 +149,10 @@ class BodyTest {
             }
         }
         assertThat(textOf(site.post("/trial", FORM, "a=1", "Read: parameters"))).isEqualTo("a=1[1]1");
+        assertThat(textOf(site.post("/trial", FORM, "a=%E9", "Read: parameters")))
+                .isEqualTo("a=\u00e9[\u00e9]1");
+        assertThat(textOf(chunked(site, "/trial", FORM, "a=" + "x".repeat(40_000) + "&b=1", "parameters")))
+                .endsWith("x]1 b=1[1]1");
     }
 
     @Test
@@ -184,12 +192,17 @@ class BodyTest {
     void jsonThatAnEarlierFilterHasUsedUpFailsClosed() throws Exception {
         site.filter((request, response, chain) -> {
                     if (request.getDispatcherType() == DispatcherType.REQUEST) {
-                        request.getReader().readLine();
+                        if (((HttpServletRequest) request).getHeader("Read") == null) {
+                            request.getReader().readLine();
+                        } else {
+                            request.getInputStream().readAllBytes();
+                        }
                     }
                     chain.doFilter(request, response);
                 })
                 .start(RULES);
         assertThat(site.post("/chat", JSON, json(0)).status()).isEqualTo(500);
+        assertThat(chunked(site, "/chat", JSON, json(0), "stream").status()).isEqualTo(500);
     }
 
     @Test
@@ -228,5 +241,25 @@ class BodyTest {
                                 .status()))
                 .containsExactly(401, 204, 401, 401);
         assertRefused(site.post("/login", FORM, "user=+ann&password=right"), 429, "locked out");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "POST /login/",
+                "POST //login",
+                "POST /login;a",
+                "POST /x/../login",
+                "GET /login",
+                "OPTIONS /login",
+                "PUT /login"
+            })
+    void aSuccessThatNeedNotHaveCheckedThePasswordResetsNothing(String request) throws Exception {
+        site.on("/*", (asked, response) -> response.setStatus(asked.getParameter("password") == null ? 200 : 401))
+                .start(
+                        "policies: { account: { match: /login, key: 'form:user', limit: 2/h, count-only: 401, reset-on: 2xx } }");
+        site.post("/login", FORM, "user=ann&password=1");
+        assertThat(site.status(request + "?user=ann")).isEqualTo(200);
+        assertThat(site.post("/login", FORM, "user=ann&password=2").remaining()).isZero();
     }
 }

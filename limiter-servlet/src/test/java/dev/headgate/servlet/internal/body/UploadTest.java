@@ -19,6 +19,7 @@ import dev.headgate.servlet.Container;
 import dev.headgate.servlet.RateLimitFilter;
 import dev.headgate.servlet.Reply;
 import dev.headgate.servlet.Site;
+import dev.headgate.testing.LogCapture;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
@@ -84,7 +85,7 @@ class UploadTest {
                                 Stream.of(headers))
                         .toArray(String[]::new)));
         socket.getOutputStream().write(body.charAt(0));
-        await().pollInterval(Duration.ofMillis(2)).until(() -> suspended.get() > before);
+        await().pollDelay(Duration.ZERO).pollInterval(Duration.ofMillis(1)).until(() -> suspended.get() > before);
         return socket;
     }
 
@@ -189,5 +190,70 @@ class UploadTest {
         String body = "{\"model\":\"large\"}";
         assertThat(textOf(Echo.chunked(site, "/chat", JSON, body, "listener"))).isEqualTo(body);
         assertThat(Echo.chunked(site, "/chat", JSON, body, "stream").status()).isEqualTo(429);
+    }
+
+    @Test
+    void anUploadThatBreaksOffTouchesNoOtherResponse() throws Exception {
+        start(chat("1/h"));
+        for (int i = 0; i < 150; i++) {
+            try (Socket socket = begin("/chat", JSON, "{}")) {
+                socket.setSoLinger(i % 2 == 0, 0);
+            }
+            assertThat(textOf(site.post("/other", JSON, "{}"))).isEqualTo("{}");
+            int sent = 2 * (i + 1);
+            await().pollDelay(Duration.ZERO).pollInterval(Duration.ofMillis(1)).until(() -> suspended.get() == sent);
+        }
+        await().untilAsserted(() -> assertThat(free).hasValue(ROOM));
+    }
+
+    @Test
+    void anUploadThatBreaksOffResetsNothing() throws Exception {
+        Limiter limiter = site.limiter("""
+            policies:
+              account: { match: POST /login, key: "form:user", limit: 5/h, count-only: 401, reset-on: 2xx }
+              later: { match: POST /login, key: "json:x", limit: 9/h }
+            """);
+        site.on("/login", (request, response) -> response.setStatus(401))
+                .filter((request, response, chain) -> {
+                    chain.doFilter(request, response);
+                    suspended.incrementAndGet();
+                })
+                .filter(new RateLimitFilter(limiter), Map.of("before-authentication", "true"))
+                .filter(new RateLimitFilter(limiter))
+                .start();
+        limiter.tryAcquire("account", "ann").finish(401);
+        try (Socket socket = begin("/login?user=ann", JSON, "{}")) {
+            socket.setSoLinger(true, 0);
+        }
+        await().until(() -> limiter.usage("account", "ann").get(0).reserved() == 0);
+        assertThat(limiter.usage("account", "ann").get(0).used()).isEqualTo(1);
+    }
+
+    @Test
+    void aFilterThatIsLeftOutAfterALateBodyIsNamedAndThenNeverLeftOut() throws Exception {
+        try (LogCapture log = new LogCapture()) {
+            site.firstDispatchFilter("/*", true, (request, response, chain) -> {
+                        TENANT.set("acme");
+                        try {
+                            chain.doFilter(request, response);
+                        } finally {
+                            TENANT.remove();
+                            suspended.incrementAndGet();
+                        }
+                    })
+                    .on(
+                            "/chat",
+                            (request, response) -> Echo.send(
+                                    response, String.valueOf(TENANT.get()).getBytes(UTF_8)))
+                    .start("policies: { chat: { match: /chat, key: 'json:model', limit: 9/h } }");
+            // Jetty maps a filter that supports async for that dispatch too.
+            boolean leftOut = !Container.name().startsWith("jetty");
+            assertThat(textOf(finish(begin("/chat", JSON, "{}"), "{}"))).isEqualTo(leftOut ? "null" : "acme");
+            assertThat(log.lines())
+                    .filteredOn(line -> line.contains("without the filters [filter-0]"))
+                    .hasSize(leftOut ? 1 : 0);
+            assertThat(textOf(Echo.chunked(site, "/chat", JSON, "{}", "stream")))
+                    .isEqualTo("acme");
+        }
     }
 }

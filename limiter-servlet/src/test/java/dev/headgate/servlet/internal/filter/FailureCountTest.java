@@ -116,4 +116,13 @@ class FailureCountTest {
         assertThat(site.statuses(2, "/members/a", ANN)).containsOnly(200);
         assertThat(warnings()).singleElement().asString().contains("by-address", "the container", "lockout");
     }
+
+    @Test
+    void aLoginsPolicyThatComesAfterAuthenticationIsWarnedOfThoughItCountsEveryStatus() throws Exception {
+        startInTwoStages("policies: { account: { match: POST /login, key: 'form:user', limit: 5/h, lockout: 1h } }");
+
+        assertThat(log.lines())
+                .anyMatch(line ->
+                        line.contains("account looks like a login's") && line.contains("stage: before-authentication"));
+    }
 }
