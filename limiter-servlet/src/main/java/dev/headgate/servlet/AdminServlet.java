@@ -12,8 +12,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A page and a JSON API for operators: who is being limited and by which rule, the state of Redis, and a caller's usage,
- * with reset and grant. Map it to a prefix such as {@code /admin/*}, and load it on start-up so that it sees all traffic.
+ * A page and a JSON API for operators: who is being limited and by which rule, the state of Redis, and a caller's usage, with reset, grant, block and override. With Redis it shows all nodes. Map it to a prefix such as {@code /admin/*}, and load it on start-up so that it sees all traffic.
  *
  * <p>It answers 401 unless it has a token or a role, from the constructor or from these init parameters:
  *

@@ -127,8 +127,8 @@ public final class UsageServlet extends HttpServlet {
     }
 
     private static boolean isOwn(Account account, Policy policy) {
-        return !account.source().equals("global")
-                && (!account.source().equals("ip")
+        return !account.name().source().equals("global")
+                && (!account.name().source().equals("ip")
                         || List.of(policy.key().split(" \\| ")).contains("ip"));
     }
 

@@ -108,7 +108,7 @@ final class CallerAccount implements Account {
 
     @Override
     public void lift(String by) {
-        operations.lift(name(), rules.forCall().hasLost(policy) ? List.of() : now().peeks(true), by);
+        operations.lift(name(), now().peeks(true), by);
     }
 
     @Override

@@ -152,9 +152,7 @@ final class EngineConsole extends Console {
         CompiledPolicy policy = rules.forCall().find(caller.policy());
         if (policy == null) {
             throw new IllegalArgumentException("the policy " + caller.policy()
-                    + (rules.removed(caller.policy()) != null
-                            ? " has been removed from the rules"
-                            : " is not known on this node"));
+                    + (hasLost(caller.policy()) ? " has been removed from the rules" : " is not known on this node"));
         }
         if (!policy.keys().sources().contains(caller.source())) {
             throw new IllegalArgumentException(
@@ -187,6 +185,11 @@ final class EngineConsole extends Console {
     @Override
     public void checkReloads(Consumer<List<Policy>> check) {
         rules.checkReloads(check);
+    }
+
+    @Override
+    public boolean hasLost(String policy) {
+        return rules.removed(policy) != null && rules.current().find(policy) == null;
     }
 
     @Override
@@ -259,6 +262,9 @@ final class EngineConsole extends Console {
 
     @Override
     public Account account(String policy, @Nullable String source, String key, @Nullable String plan) {
+        if (hasLost(policy)) {
+            throw new IllegalArgumentException("the policy " + policy + " has been removed from the rules");
+        }
         CompiledPolicy compiled = rules.forCall().compiled(policy);
         if (plan != null && API.unwrap(compiled.policy()).plans().find(plan) == null) {
             throw new IllegalArgumentException("the policy " + policy + " has no plan " + Spelling.quote(plan)

@@ -38,31 +38,43 @@ public final class OnceOnly {
     /**
      * Runs the action unless the request has been seen.
      *
+     * @param action throws an {@link IllegalArgumentException} only if it has done nothing
      * @throws IllegalStateException if Redis cannot say; the action has then not been run
      */
     public Earlier run(String request, Runnable action) {
         String id = Identity.digest(request).substring(0, 32);
         try {
             String earlier = mark(id, Earlier.BEGUN, false);
-            if (earlier != null) {
+            if (earlier != null && !earlier.equals(Earlier.NONE.name())) {
                 return Earlier.valueOf(earlier);
             }
         } catch (RemoteFailure e) {
             throw new IllegalStateException("Redis does not answer, so nothing was done", e);
         }
-        action.run();
         try {
-            mark(id, Earlier.DONE, true);
+            action.run();
+        } catch (IllegalArgumentException nothingDone) {
+            note(id, Earlier.NONE);
+            throw nothingDone;
+        }
+        note(id, Earlier.DONE);
+        return Earlier.NONE;
+    }
+
+    private void note(String id, Earlier state) {
+        try {
+            mark(id, state, true);
         } catch (RemoteFailure e) {
             // A repeat is told that it may have been done, which is safe.
         }
-        return Earlier.NONE;
     }
 
     private @Nullable String mark(String id, Earlier state, boolean replace) {
         if (redis != null) {
-            return redis.mark(id, state.name(), LIFE, replace);
+            return redis.mark(id, state.name(), state == Earlier.NONE ? Duration.ofMillis(1) : LIFE, replace);
         }
-        return replace ? local.put(id, state.name()) : local.putIfAbsent(id, state.name());
+        return state == Earlier.NONE
+                ? local.remove(id)
+                : replace ? local.put(id, state.name()) : local.putIfAbsent(id, state.name());
     }
 }

@@ -96,6 +96,9 @@ public abstract class Console {
      */
     public abstract void checkReloads(Consumer<List<Policy>> check);
 
+    /** Whether a reload has removed the policy, and none has brought it back. */
+    public abstract boolean hasLost(String policy);
+
     /** The last version of a policy that a reload has removed, or null. */
     public abstract @Nullable Policy removedPolicy(String name);
 

@@ -6,6 +6,7 @@ import jakarta.servlet.http.HttpServletRequest;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -20,12 +21,12 @@ final class AdminForm {
 
     private final Map<String, String> values = new HashMap<>();
 
-    /** A form that names a caller, and may have these fields besides. */
+    /** A form that names a caller, and may have these fields besides. {@code x.NAME} stands for any name after the dot. */
     AdminForm(HttpServletRequest request, String... more) throws Rejection {
         List<String> known = Stream.concat(CALLER.stream(), Stream.of(more)).toList();
         for (Map.Entry<String, String[]> field : request.getParameterMap().entrySet()) {
             String name = field.getKey();
-            if (!known.contains(name)) {
+            if (!known.contains(name) && !known.contains(name.replaceFirst("\\..+", ".NAME"))) {
                 // A key that was pasted without its name stands where a name does.
                 throw new Rejection(
                         400,
@@ -43,6 +44,17 @@ final class AdminForm {
     String optional(String name) {
         String value = values.get(name);
         return value == null || value.isEmpty() ? null : value;
+    }
+
+    /** The fields {@code prefix.NAME} that have a value, by name. That of {@code prefix} alone is empty. */
+    Map<String, String> under(String prefix) {
+        Map<String, String> found = new TreeMap<>();
+        values.forEach((name, value) -> {
+            if ((name + ".").startsWith(prefix + ".") && !value.isEmpty()) {
+                found.put(name.substring(Math.min(name.length(), prefix.length() + 1)), value);
+            }
+        });
+        return found;
     }
 
     String required(String name) throws Rejection {

@@ -6,24 +6,20 @@ import dev.headgate.Policy;
 import dev.headgate.internal.observe.Console;
 import dev.headgate.servlet.internal.response.JsonObject;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 
-/** The parts of the admin API that only read: the rules, this node's traffic, and the store. */
+/** The parts of the admin API that only read: the rules and the store. */
 final class AdminReports {
-    private static final int LISTED_CALLERS = 10;
 
     private final Limiter limiter;
     private final Console console;
     private final TrafficStats traffic;
-    private final AdminAccounts accounts;
 
-    AdminReports(Limiter limiter, Console console, TrafficStats traffic, AdminAccounts accounts) {
+    AdminReports(Limiter limiter, Console console, TrafficStats traffic) {
         this.limiter = limiter;
         this.console = console;
         this.traffic = traffic;
-        this.accounts = accounts;
     }
 
     /** A policy's customers are left out, since their keys may be secrets. */
@@ -70,32 +66,6 @@ final class AdminReports {
         return json;
     }
 
-    JsonObject traffic(String node) {
-        long now = console.epochMicros();
-        Map<String, JsonObject> policies = traffic.decisions(now);
-        Map<String, Integer> inFlight = console.inFlight();
-        Map<String, Integer> queued = console.queued();
-        policies.forEach((name, json) ->
-                json.put("in-flight", inFlight.getOrDefault(name, 0)).put("queued", queued.getOrDefault(name, 0)));
-        return new JsonObject()
-                .put("node", node)
-                .put("now", Instant.ofEpochMilli(now / 1_000))
-                .put("step-seconds", TimeSeries.STEP_SECONDS)
-                .put("policies", policies.values())
-                .put("heaviest", list(traffic.heaviest, now))
-                .put("most-refused", list(traffic.mostRefused, now));
-    }
-
-    private List<JsonObject> list(TopCallers callers, long now) {
-        return callers.rows(now).stream()
-                .limit(LISTED_CALLERS)
-                .map(row -> accounts.show(row.account())
-                        .put("calls", row.calls())
-                        .put("refused", row.refused())
-                        .put("limit", row.limit()))
-                .toList();
-    }
-
     private static JsonObject describe(Console.Loss loss) {
         return new JsonObject()
                 .put("limit", loss.limit())
@@ -107,9 +77,13 @@ final class AdminReports {
     JsonObject store() {
         long now = console.epochMicros();
         Console.Storage storage = console.storage();
+        // An idle node has not noticed an outage. One late answer is not yet one.
+        String outage = storage.outage() != null
+                ? storage.outage()
+                : console.probeRedis() == null ? null : console.probeRedis();
         return new JsonObject()
-                .put("redis", !storage.shared() ? "none" : storage.outage() == null ? "up" : "down")
-                .put("cause", storage.outage())
+                .put("redis", !storage.shared() ? "none" : outage == null ? "up" : "down")
+                .put("cause", outage)
                 .put("keys", storage.keys())
                 .put("evicted", storage.evicted())
                 .put("lost", storage.lost())

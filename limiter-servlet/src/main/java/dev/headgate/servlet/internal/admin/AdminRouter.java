@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** Routes the admin servlet's requests. The page's files hold no data: all of that comes through the API. */
 public final class AdminRouter {
     private static final int MAX_FORM_BYTES = 16_384;
+    private static final int LISTED_CALLERS = 10;
     private static final String FORM = "application/x-www-form-urlencoded";
     private static final String PAGE = "index.html";
     private static final String SCRIPT = "text/javascript";
@@ -33,21 +34,27 @@ public final class AdminRouter {
     private final TrafficStats traffic;
     private final AdminAccounts accounts;
     private final AdminReports reports;
+    private final TrafficReports trafficReports;
 
     public AdminRouter(Limiter limiter, @Nullable String token, @Nullable String role) {
         this.console = Console.of(limiter);
         this.callers = new RequestCallers(limiter);
         this.access = new AdminAccess(token, role, console::epochMicros);
         this.traffic = new TrafficStats(console::epochMicros);
-        this.accounts = new AdminAccounts(console, traffic);
-        this.reports = new AdminReports(limiter, console, traffic, accounts);
+        FleetFigures fleet = new FleetFigures(console, traffic);
+        CallerFinder finder = new CallerFinder(console, traffic, fleet);
+        this.accounts = new AdminAccounts(console, finder);
+        this.reports = new AdminReports(limiter, console, traffic);
+        this.trafficReports = new TrafficReports(console, traffic, fleet, finder);
         if (!access.isClosed()) {
             console.attach(traffic);
+            console.membership().publish(fleet::published);
         }
     }
 
     public void close() {
         console.detach(traffic);
+        console.membership().publish(null);
     }
 
     public void serve(HttpServletRequest request, HttpServletResponse response) throws IOException {
@@ -102,20 +109,30 @@ public final class AdminRouter {
         String address = address(request);
         String operator = access.admit(request, response, address) + " at " + address;
         return switch (path) {
-            case "api/policies", "api/traffic", "api/store" -> report(path, request, response);
+            case "api/policies", "api/traffic", "api/fleet", "api/overrides", "api/store" ->
+                report(path, request, response);
             case "api/usage" -> accounts.usage(form(request, response));
             case "api/reset" -> accounts.reset(form(request, response), operator);
             case "api/grant" -> accounts.grant(form(request, response), operator);
+            case "api/block" -> accounts.block(form(request, response), operator);
+            case "api/override" -> accounts.override(form(request, response), operator);
+            case "api/lift" -> accounts.lift(form(request, response), operator);
             default -> throw new Rejection(404, "There is nothing at this path.");
         };
     }
 
     private JsonObject report(String path, HttpServletRequest request, HttpServletResponse response) throws Rejection {
         allow("GET", request, response);
+        AdminQuery query = new AdminQuery(request);
         return switch (path) {
             case "api/policies" -> reports.policies();
             case "api/store" -> reports.store();
-            default -> reports.traffic(request.getLocalAddr() + ":" + request.getLocalPort());
+            case "api/overrides" -> OverrideList.page(console.interventions(), query);
+            case "api/fleet" -> trafficReports.ofFleet(query.rows(LISTED_CALLERS, FleetFigures.MAX_CALLERS));
+            default ->
+                trafficReports.ofNode(
+                        request.getLocalAddr() + ":" + request.getLocalPort(),
+                        query.rows(LISTED_CALLERS, FleetFigures.MAX_CALLERS));
         };
     }
 

@@ -1,21 +1,28 @@
 package dev.headgate.servlet.internal.admin;
 
 import dev.headgate.internal.observe.Account;
+import dev.headgate.internal.observe.Console;
 import dev.headgate.internal.observe.Observer;
 import dev.headgate.servlet.internal.response.JsonObject;
 import java.math.BigDecimal;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.LongSupplier;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What this node has lately seen, for the admin page. */
 @SuppressWarnings("EnumOrdinal") // Constants number the columns of time series, which never leave this class.
 final class TrafficStats implements Observer {
     private static final int MAX_POLICIES = 200;
-    private static final String OTHERS = "(others)";
+
     private static final int RESULTS = Result.values().length;
     private static final int REDIS_MICROS = Reply.values().length;
 
@@ -41,7 +48,7 @@ final class TrafficStats implements Observer {
         long now = clock.getAsLong();
         TimeSeries timeSeries = decisions.get(account.policy());
         if (timeSeries == null) {
-            String name = decisions.size() < MAX_POLICIES ? account.policy() : OTHERS;
+            String name = decisions.size() < MAX_POLICIES ? account.policy() : Figures.OTHERS;
             timeSeries = decisions.computeIfAbsent(name, first -> new TimeSeries(RESULTS));
         }
         timeSeries.add(now, result.ordinal(), 1);
@@ -64,17 +71,51 @@ final class TrafficStats implements Observer {
         redis.add(now, REDIS_MICROS, reply == Reply.OK ? micros : 0);
     }
 
-    /** For each policy that has decided a call, by name: a series for each result. */
-    Map<String, JsonObject> decisions(long now) {
-        Map<String, JsonObject> all = new TreeMap<>();
-        decisions.forEach((policy, timeSeries) -> {
-            JsonObject series = new JsonObject().put("name", policy);
-            for (Result result : Result.values()) {
-                series.put(word(result), timeSeries.column(now, result.ordinal()));
-            }
-            all.put(policy, series);
-        });
-        return all;
+    @Override
+    public void lockedOut(Account account, long micros) {
+        account.listLockout(micros);
+    }
+
+    /** With up to so many callers in each list. */
+    Figures figures(Console console, int maxCallers) {
+        long now = clock.getAsLong();
+        Map<String, Integer> inFlight = console.inFlight();
+        Map<String, Integer> queued = console.queued();
+        Map<String, Figures.PolicyFigures> policies = new TreeMap<>();
+        decisions.forEach((policy, series) -> policies.put(
+                policy,
+                new Figures.PolicyFigures(
+                        IntStream.range(0, RESULTS)
+                                .mapToObj(result -> series.column(now, result))
+                                .toList(),
+                        inFlight.getOrDefault(policy, 0),
+                        queued.getOrDefault(policy, 0))));
+        return new Figures(policies, rows(heaviest, now, maxCallers), rows(mostRefused, now, maxCallers));
+    }
+
+    private static List<Figures.CallerRow> rows(TopCallers callers, long now, int max) {
+        return callers.rows(now).stream()
+                .limit(max)
+                .map(row -> new Figures.CallerRow(row.account().name(), row.calls(), row.refused(), row.limit()))
+                .toList();
+    }
+
+    Map<String, Account> accountsById() {
+        long now = clock.getAsLong();
+        return Stream.of(heaviest, mostRefused)
+                .flatMap(callers -> callers.rows(now).stream())
+                .map(TopCallers.Row::account)
+                .collect(Collectors.toMap(
+                        account -> account.name().id(), account -> account, (latest, other) -> latest));
+    }
+
+    /** A caller in either list, as of their latest call. */
+    Optional<TopCallers.Row> find(Predicate<Account> wanted) {
+        long now = clock.getAsLong();
+        return Stream.of(heaviest, mostRefused)
+                .flatMap(callers -> callers.rows(now).stream())
+                .filter(row -> wanted.test(row.account()))
+                .findFirst();
     }
 
     JsonObject answers(long now) {

@@ -59,7 +59,7 @@ public final class ProblemBody implements RefusalWriter {
                                 && tightest.explanation().isEmpty()
                         ? ",\"resets-at\":\"" + reset + '"'
                         : "")
-                + docsLink + upgradeLink;
+                + docsLink + (tightest.blockedUntil().isPresent() ? "" : upgradeLink);
         send(response, QUOTA_EXCEEDED, "Too Many Requests", detail(tightest, wait), members);
     }
 
@@ -78,6 +78,10 @@ public final class ProblemBody implements RefusalWriter {
     }
 
     private static String detail(Usage usage, Optional<Long> waitSeconds) {
+        if (usage.blockedUntil().isPresent()) {
+            return "Your access is blocked. Try again in "
+                    + WaitText.inWords(Duration.ofSeconds(waitSeconds.orElse(1L))) + ".";
+        }
         String limit = usage.plan().map(plan -> "the " + plan + " plan's").orElse("the") + " limit of "
                 + inWords(usage.limit());
         if (usage.lockedOutUntil().isPresent() && waitSeconds.isPresent()) {

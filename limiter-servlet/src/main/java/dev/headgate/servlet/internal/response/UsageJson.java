@@ -34,6 +34,11 @@ public final class UsageJson {
                                 .map(end -> Instant.ofEpochSecond(RateLimitHeaders.epochSeconds(end)))
                                 .orElse(null))
                 .put(
+                        "blocked-until",
+                        usage.blockedUntil()
+                                .map(end -> Instant.ofEpochSecond(RateLimitHeaders.epochSeconds(end)))
+                                .orElse(null))
+                .put(
                         "resets-at",
                         slots ? null : Instant.ofEpochSecond(RateLimitHeaders.epochSeconds(usage.resetsAt())));
     }

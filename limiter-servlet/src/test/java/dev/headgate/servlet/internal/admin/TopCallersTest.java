@@ -34,7 +34,7 @@ class TopCallersTest {
 
     private Map<String, Long> counts(long minute) {
         return top.rows(minute * MINUTE).stream()
-                .collect(Collectors.toMap(row -> row.account().label(), TopCallers.Row::calls));
+                .collect(Collectors.toMap(row -> row.account().name().label(), TopCallers.Row::calls));
     }
 
     @Test
@@ -53,7 +53,7 @@ class TopCallersTest {
         assertThat(counts).hasSizeLessThanOrEqualTo(TopCallers.CAPACITY);
         truth.forEach((user, real) -> assertThat(counts.getOrDefault(user, 0L)).isBetween(real - calls / 256, real));
         assertThat(top.rows(0).subList(0, 6))
-                .noneMatch(row -> row.account().label().startsWith("once"));
+                .noneMatch(row -> row.account().name().label().startsWith("once"));
     }
 
     @Test
