@@ -10,6 +10,7 @@ module dev.headgate {
     requires com.github.benmanes.caffeine;
     requires org.slf4j;
     requires org.snakeyaml.engine;
+    requires static com.fasterxml.jackson.annotation;
     requires static io.netty.common;
     requires static io.netty.handler;
     requires static io.netty.transport;

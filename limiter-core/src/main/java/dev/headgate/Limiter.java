@@ -4,11 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import dev.headgate.internal.annotation.InstalledLimiters;
 import dev.headgate.internal.api.CallPart;
+import dev.headgate.internal.config.RulesSource;
 import dev.headgate.internal.engine.Acquirer;
 import dev.headgate.internal.engine.Engine;
 import dev.headgate.internal.gate.GateOptions;
 import dev.headgate.internal.observe.Console;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
@@ -220,6 +222,30 @@ public final class Limiter implements AutoCloseable {
         engine.forgetPlan(key);
     }
 
+    /**
+     * Puts these rules in the place of the rules file, which is then no longer watched. As in a reload, they lie beneath the
+     * builder's settings, counters keep their use, and {@code redis} and {@code local} stay as they were at the start. It is for
+     * this node alone.
+     *
+     * @param source what messages call the rules, in place of a file's name
+     * @param yaml the text of a rules file
+     * @throws IllegalArgumentException if the rules cannot be used; the old ones then stay in force. It is a {@link
+     *     RulesException} for a fault in the text.
+     */
+    public void replaceRules(String source, String yaml) {
+        RulesSource.Text text = new RulesSource.Text(requireNonNull(source, "source"), requireNonNull(yaml, "yaml"));
+        engine.replaceRules(rules -> rules.withText(text));
+    }
+
+    /**
+     * Puts these policies in the place of all that code has given, to the builder or here. Those of the rules file stay, beneath
+     * them. Otherwise it is as {@link #replaceRules}.
+     */
+    public void replacePolicies(Collection<Policy> policies) {
+        List<Policy> copy = List.copyOf(policies);
+        engine.replaceRules(rules -> rules.withPolicies(copy));
+    }
+
     /** The policies in force. The list is immutable, and is the same instance until the rules change. */
     public List<Policy> policies() {
         return engine.rules().current().definition().policies();
@@ -262,7 +288,7 @@ public final class Limiter implements AutoCloseable {
     }
 
     /**
-     * Takes no more calls and refuses those that wait. With Redis, it then waits for running calls that may still be
+     * Takes no more calls and refuses those that wait. With Redis or a listener for usage, it then waits for running calls that may still be
      * settled or refunded, up to the {@linkplain LimiterBuilder#shutdownTimeout shutdown timeout} or an interrupt. Last it
      * gives back what this node holds, and ends the limiter's threads and connections.
      */

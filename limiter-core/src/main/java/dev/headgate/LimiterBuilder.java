@@ -253,7 +253,7 @@ public final class LimiterBuilder {
                 shutdownTimeout,
                 List.copyOf(redisChanges),
                 webhook);
-        RulesSource rules = new RulesSource(file, resource, List.copyOf(overrides), resolverNames(), code);
+        RulesSource rules = new RulesSource(file, resource, null, List.copyOf(overrides), resolverNames(), code);
         return new Limiter(new Engine(new LimiterSettings(
                 rules,
                 Map.copyOf(resolvers),

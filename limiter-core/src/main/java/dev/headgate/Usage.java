@@ -1,13 +1,19 @@
 package dev.headgate;
 
+import com.fasterxml.jackson.annotation.JsonValue;
 import dev.headgate.internal.api.AppliedLimit;
+import dev.headgate.internal.model.Units;
 import dev.headgate.internal.store.Reading;
+import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
-/** Where one caller stood against one limit at one moment. Quantities of a currency are in millionths. */
+/** Where one caller stood against one limit at one moment. Quantities of a currency are in millionths, except in the methods that end in {@code Amount}. */
 public final class Usage {
     private final AppliedLimit limit;
     private final Reading reading;
@@ -127,6 +133,57 @@ public final class Usage {
     /** When the whole quota is free again, if nothing more is spent. */
     public Instant resetsAt() {
         return after(Math.max(reading.wholeInMicros(), reading.lockoutLeftMicros()));
+    }
+
+    /** {@link #quota()} in whole units, with decimals for a currency. */
+    public BigDecimal quotaAmount() {
+        return amount(quota());
+    }
+
+    /** {@link #used()} in whole units, with decimals for a currency. */
+    public BigDecimal usedAmount() {
+        return amount(used());
+    }
+
+    /** {@link #reserved()} in whole units, with decimals for a currency. */
+    public BigDecimal reservedAmount() {
+        return amount(reserved());
+    }
+
+    /** {@link #remaining()} in whole units, with decimals for a currency. */
+    public BigDecimal remainingAmount() {
+        return amount(remaining());
+    }
+
+    private BigDecimal amount(long stored) {
+        return Units.toPlainQuantity(limit().unit(), stored);
+    }
+
+    /**
+     * This usage as texts, numbers and booleans, with money in whole units and times rounded up to the second. Jackson 2 and 3
+     * write a usage as this map, and so does the usage servlet.
+     */
+    @JsonValue
+    public Map<String, @Nullable Object> toMap() {
+        boolean slots = limit().isConcurrent();
+        Map<String, @Nullable Object> map = new LinkedHashMap<>();
+        map.put("name", name());
+        map.put("plan", limit.plan());
+        map.put("limit", limit().toString());
+        map.put("unit", slots ? "concurrent" : limit().unit());
+        map.put("quota", quotaAmount());
+        map.put("used", usedAmount());
+        map.put("reserved", reservedAmount());
+        map.put("remaining", remainingAmount());
+        map.put("warning", warning());
+        map.put("locked-out-until", lockedOutUntil().map(Usage::text).orElse(null));
+        map.put("blocked-until", blockedUntil().map(Usage::text).orElse(null));
+        map.put("resets-at", slots ? null : text(resetsAt()));
+        return map;
+    }
+
+    private static String text(Instant time) {
+        return time.plusNanos(999_999_999).truncatedTo(ChronoUnit.SECONDS).toString();
     }
 
     @Override

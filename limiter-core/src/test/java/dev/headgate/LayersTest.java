@@ -27,6 +27,7 @@ class LayersTest {
             "permit",
             "observe",
             "alert",
+            "listener",
             "policy",
             "config",
             "fleet",

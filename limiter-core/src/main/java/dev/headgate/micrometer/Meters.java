@@ -41,10 +41,10 @@ final class Meters {
     }
 
     /** The registry holds the source weakly. */
-    <T> void counter(String name, String description, T source, ToDoubleFunction<T> count) {
+    <T> void counter(String name, String description, T source, ToDoubleFunction<T> count, String... tags) {
         keep(FunctionCounter.builder(PREFIX + name, source, count)
                 .description(description)
-                .tags(common)
+                .tags(common.and(tags))
                 .register(registry));
     }
 

@@ -1,10 +1,12 @@
 package dev.headgate.micrometer;
 
 import dev.headgate.LimiterListener.AttemptReport;
+import dev.headgate.internal.model.Units;
 import dev.headgate.internal.observe.Console;
 import dev.headgate.internal.observe.Observer.Result;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Timer;
+import java.math.BigDecimal;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -19,6 +21,11 @@ import org.jspecify.annotations.Nullable;
  */
 final class PolicyMeters {
     private static final String POLICY = "policy";
+    private static final String NO_PLAN = "(none)";
+
+    /** A plan resolver can name plans without end. */
+    private static final int MAX_SPENDING = 200;
+
     private static final long[] WAIT_MILLIS = {10, 50, 250, 1_000, 5_000, 30_000};
 
     private final Meters meters;
@@ -26,6 +33,7 @@ final class PolicyMeters {
     private final String policy;
     private final Map<Result, Counter> decisions = new EnumMap<>(Result.class);
     private final Map<String, Counter> refusals = new ConcurrentHashMap<>();
+    private final Map<Spending, SpendingCounters> spending = new ConcurrentHashMap<>();
     private final Counter lockouts;
     private volatile @Nullable Timer waits;
     private volatile @Nullable GateMeters gate;
@@ -84,6 +92,28 @@ final class PolicyMeters {
         if (attempt.willRetry()) {
             known.retries.increment();
         }
+    }
+
+    void spent(@Nullable String plan, String unit, long change) {
+        Spending subject = new Spending(plan == null ? NO_PLAN : plan, unit);
+        SpendingCounters counters = spending.get(subject);
+        if (counters == null) {
+            counters = spending.computeIfAbsent(
+                    spending.size() < MAX_SPENDING ? subject : new Spending("(others)", unit), this::countersOf);
+        }
+        (change > 0 ? counters.charged : counters.refunded).increment(Math.abs(change) / counters.storedPerUnit);
+    }
+
+    private record Spending(String plan, String unit) {}
+
+    private record SpendingCounters(Counter charged, Counter refunded, double storedPerUnit) {}
+
+    private SpendingCounters countersOf(Spending subject) {
+        String[] tags = {POLICY, policy, "plan", subject.plan, "unit", subject.unit};
+        return new SpendingCounters(
+                meters.counter("charged", "Units spent; an estimate counts once its call has ended", tags),
+                meters.counter("refunded", "Units given back after they had been spent", tags),
+                Units.toStored(subject.unit, BigDecimal.ONE));
     }
 
     void lockedOut() {

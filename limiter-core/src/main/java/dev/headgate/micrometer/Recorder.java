@@ -1,6 +1,7 @@
 package dev.headgate.micrometer;
 
 import dev.headgate.Limiter;
+import dev.headgate.internal.listener.Listeners;
 import dev.headgate.internal.observe.Account;
 import dev.headgate.internal.observe.Console;
 import dev.headgate.internal.observe.Observer;
@@ -40,6 +41,15 @@ final class Recorder implements Observer {
                 "rules.stale",
                 "1 while the rules file has a fault, and older rules are in force",
                 () -> console.reloadError() == null ? 0 : 1);
+        for (Listeners.Kind kind : Listeners.Kind.values()) {
+            meters.counter(
+                    "events.dropped",
+                    "Events that a listener has not had",
+                    console,
+                    source -> (double) source.droppedEvents(kind),
+                    "kind",
+                    Meters.word(kind));
+        }
         if (console.storage().shared()) {
             registerRedis();
         }
@@ -80,6 +90,16 @@ final class Recorder implements Observer {
     @Override
     public void lockedOut(Account account, long micros) {
         of(account.policy()).lockedOut();
+    }
+
+    @Override
+    public boolean countsSpending() {
+        return true;
+    }
+
+    @Override
+    public void spent(String policy, @Nullable String plan, String unit, long change) {
+        of(policy).spent(plan, unit, change);
     }
 
     @Override

@@ -9,6 +9,7 @@ import dev.headgate.internal.concurrent.Clocks;
 import dev.headgate.internal.concurrent.Futures;
 import dev.headgate.internal.concurrent.LogThrottle;
 import dev.headgate.internal.concurrent.Ticker;
+import dev.headgate.internal.listener.Listeners;
 import dev.headgate.internal.model.Window;
 import dev.headgate.internal.policy.AlertRight;
 import dev.headgate.internal.policy.Charge;
@@ -19,7 +20,6 @@ import dev.headgate.internal.store.Step;
 import dev.headgate.internal.store.Store;
 import dev.headgate.internal.text.Spelling;
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -131,7 +131,7 @@ public final class Alerts {
             postpone(kind, charge, reading);
             return;
         }
-        Instant time = Instant.EPOCH.plus(clock.getAsLong(), ChronoUnit.MICROS);
+        Instant time = Clocks.instant(clock.getAsLong());
         election.ifWon(
                 right,
                 charge.who(),

@@ -1,4 +1,4 @@
-/** Alerts, and their delivery to listeners and webhooks. */
+/** Alerts, and their delivery to webhooks. */
 @NullMarked
 package dev.headgate.internal.alert;
 

@@ -1,5 +1,6 @@
 package dev.headgate.internal.concurrent;
 
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Executor;
@@ -9,6 +10,8 @@ import java.util.concurrent.TimeUnit;
 
 /** A bounded pool of daemon threads for the application's code. It has no thread while it has no work. */
 public final class WorkerPool implements Executor, AutoCloseable {
+    private static final Duration GRACE = Duration.ofSeconds(1);
+
     private final ThreadPoolExecutor pool;
 
     public WorkerPool(String name, int threads, int backlog) {
@@ -34,19 +37,20 @@ public final class WorkerPool implements Executor, AutoCloseable {
     /** Gives the work in hand a second to end, and then interrupts it. */
     @Override
     public void close() {
-        stop();
+        stop(GRACE);
     }
 
     /** As {@link #close}, but work that no thread has begun by then is done on this one. */
     public void finish() {
-        stop().forEach(Runnable::run);
+        stop(GRACE).forEach(Runnable::run);
     }
 
-    private List<Runnable> stop() {
+    /** Gives the work in hand this long to end, and returns what no thread has begun by then. */
+    public List<Runnable> stop(Duration patience) {
         List<Runnable> notBegun = new ArrayList<>();
         pool.shutdown();
         try {
-            if (!pool.awaitTermination(1, TimeUnit.SECONDS)) {
+            if (!pool.awaitTermination(patience.toNanos(), TimeUnit.NANOSECONDS)) {
                 notBegun.addAll(pool.shutdownNow());
                 pool.awaitTermination(1, TimeUnit.SECONDS);
             }

@@ -5,13 +5,16 @@ import static dev.headgate.internal.api.Bridge.API;
 import dev.headgate.HttpSettings;
 import dev.headgate.Policy;
 import dev.headgate.Webhook;
+import dev.headgate.internal.text.Spelling;
 import java.time.Duration;
 import java.time.ZoneId;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalInt;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +28,16 @@ public record CodeRules(
         @Nullable Duration shutdownTimeout,
         List<UnaryOperator<RedisSettings>> redisChanges,
         @Nullable Webhook webhook) {
+    CodeRules withPolicies(List<Policy> others) {
+        Set<String> names = new HashSet<>();
+        for (Policy policy : others) {
+            if (!names.add(policy.name())) {
+                throw new IllegalArgumentException("the policy " + Spelling.quote(policy.name()) + " is given twice");
+            }
+        }
+        return new CodeRules(others, http, zone, maxKeys, maxWaiting, shutdownTimeout, redisChanges, webhook);
+    }
+
     Rules over(Rules read) {
         Map<String, Policy> all = new LinkedHashMap<>();
         read.policies().forEach(policy -> all.put(policy.name(), policy));

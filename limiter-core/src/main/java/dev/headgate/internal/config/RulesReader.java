@@ -11,6 +11,7 @@ import dev.headgate.internal.model.TimeSpans;
 import dev.headgate.internal.text.ByteSizes;
 import dev.headgate.internal.text.Numbers;
 import dev.headgate.internal.text.Spelling;
+import java.io.ByteArrayInputStream;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -18,6 +19,7 @@ import java.net.URI;
 import java.net.URISyntaxException;
 import java.net.URL;
 import java.net.URLConnection;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -128,6 +130,16 @@ final class RulesReader {
             }
         } catch (FileNotFoundException | NoSuchFileException e) {
             throw API.rulesException(name, 0, "", "there is no such file");
+        } catch (IOException e) {
+            throw unreadable(name, e);
+        }
+    }
+
+    static Rules read(
+            String name, String yaml, List<YamlValue> overrides, Set<String> resolvers, List<Policy> fromCode) {
+        try (InputStream in = new ByteArrayInputStream(yaml.getBytes(StandardCharsets.UTF_8))) {
+            return new RulesReader(null, resolvers, fromCode)
+                    .rules(new YamlValue(name, Placeholders.SYSTEM, YamlFile.read(name, in)), overrides);
         } catch (IOException e) {
             throw unreadable(name, e);
         }

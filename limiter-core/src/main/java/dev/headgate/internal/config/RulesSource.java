@@ -1,5 +1,6 @@
 package dev.headgate.internal.config;
 
+import dev.headgate.Policy;
 import java.net.URL;
 import java.nio.file.Path;
 import java.util.List;
@@ -7,11 +8,27 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where a limiter's rules come from, at start-up and at each reload: a file or a resource or neither, then overrides,
+ * Where a limiter's rules come from, at start-up and at each reload: a file, a resource, a text or none of these, then overrides,
  * then code.
  */
 public record RulesSource(
-        @Nullable Path file, @Nullable URL resource, List<YamlValue> overrides, Set<String> resolvers, CodeRules code) {
+        @Nullable Path file,
+        @Nullable URL resource,
+        @Nullable Text text,
+        List<YamlValue> overrides,
+        Set<String> resolvers,
+        CodeRules code) {
+    /** Rules as a file would have them, and what messages call them. */
+    public record Text(String name, String yaml) {}
+
+    public RulesSource withText(Text other) {
+        return new RulesSource(null, null, other, overrides, resolvers, code);
+    }
+
+    public RulesSource withPolicies(List<Policy> policies) {
+        return new RulesSource(file, resource, text, overrides, resolvers, code.withPolicies(policies));
+    }
+
     /** The rules file, if it is one on disk. */
     public @Nullable Path watchedFile() {
         return resource != null ? RulesReader.asFile(resource) : file;
@@ -25,6 +42,9 @@ public record RulesSource(
     }
 
     private Rules readBeneathCode() {
+        if (text != null) {
+            return RulesReader.read(text.name(), text.yaml(), overrides, resolvers, code.policies());
+        }
         if (file != null) {
             return RulesReader.read(file, overrides, resolvers, code.policies(), Placeholders.SYSTEM);
         }

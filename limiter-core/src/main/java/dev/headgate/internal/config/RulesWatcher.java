@@ -27,7 +27,6 @@ public final class RulesWatcher {
     private final Supplier<Rules> read;
     private byte @Nullable [] handled;
     private byte @Nullable [] lastSeen;
-    private volatile @Nullable String error;
 
     /** Make it before the rules are first read, so that no change falls between. */
     public RulesWatcher(Path file, Supplier<Rules> read) {
@@ -37,19 +36,15 @@ public final class RulesWatcher {
         this.lastSeen = handled;
     }
 
-    public void start(Ticker ticker, Consumer<Rules> apply) {
+    /** @param onFault hears why the file as it now stands is not in force */
+    public void start(Ticker ticker, Consumer<Rules> apply, Consumer<String> onFault) {
         ticker.schedule(LOOK_EVERY_MICROS, () -> {
-            start(ticker, apply);
-            check(apply);
+            start(ticker, apply, onFault);
+            check(apply, onFault);
         });
     }
 
-    /** Why the file as it now stands is not in force, or null if it is. */
-    public @Nullable String error() {
-        return error;
-    }
-
-    private void check(Consumer<Rules> apply) {
+    private void check(Consumer<Rules> apply, Consumer<String> onFault) {
         byte[] contents = contents();
         boolean still = Arrays.equals(contents, lastSeen);
         lastSeen = contents;
@@ -62,11 +57,11 @@ public final class RulesWatcher {
                 return;
             }
             apply.accept(rules);
-            error = null;
+
             LOG.info("Reloaded the rules from {}", file);
         } catch (IllegalArgumentException e) {
-            error = e.getMessage();
-            LOG.error("The rules were not reloaded, and the last good ones stay in force. {}", error);
+            LOG.error("The rules were not reloaded, and the last good ones stay in force. {}", e.getMessage());
+            onFault.accept(String.valueOf(e.getMessage()));
         }
         handled = contents;
     }

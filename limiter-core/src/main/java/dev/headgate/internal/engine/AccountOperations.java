@@ -18,6 +18,7 @@ import dev.headgate.internal.policy.Charge;
 import dev.headgate.internal.policy.CompiledPolicy;
 import dev.headgate.internal.policy.CompiledRules;
 import dev.headgate.internal.store.Meter;
+import dev.headgate.internal.store.Outcome;
 import dev.headgate.internal.store.Step;
 import dev.headgate.internal.text.Spelling;
 import java.time.Duration;
@@ -25,6 +26,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -167,7 +169,12 @@ public final class AccountOperations {
     }
 
     public void record(CompiledRules rules, Call call) {
-        issuer.adjust(changes(rules, call, Step::record)).join();
+        CompletableFuture<Outcome> recorded = issuer.adjust(changes(rules, call, Step::record));
+        for (CallPart part : issuer.billing().isOn() ? API.unwrap(call) : List.<CallPart>of()) {
+            CompiledPolicy policy = rules.compiled(part);
+            issuer.billing().record(policy.recorded(part, policy.keys().identify(part)));
+        }
+        recorded.join();
     }
 
     private static List<Charge> changes(CompiledRules rules, Call call, Change change) {

@@ -56,14 +56,16 @@ public final class Acquirer implements PermitSource {
 
     public Permit tryAcquire(List<CallPart> parts) {
         Permit fast = fastPaths.take(rules.forCall(), parts);
-        return fast != null ? fast : decide(ResolvedCall.of(rules.forCall(), parts));
+        return fast != null ? fast : decide(resolve(parts));
     }
 
     public Permit tryAcquire(String policy, String key) {
         Permit fast = fastPaths.take(rules.forCall(), policy, key);
-        return fast != null
-                ? fast
-                : decide(ResolvedCall.of(rules.forCall(), List.of(CallPart.of(policy, key, Quantities.NONE))));
+        return fast != null ? fast : decide(resolve(List.of(CallPart.of(policy, key, Quantities.NONE))));
+    }
+
+    private ResolvedCall resolve(List<CallPart> parts) {
+        return ResolvedCall.of(rules.forCall(), parts, issuer.billing().isOn());
     }
 
     private Permit decide(ResolvedCall resolved) {
@@ -81,7 +83,7 @@ public final class Acquirer implements PermitSource {
         if (fast != null) {
             return fast;
         }
-        ResolvedCall resolved = ResolvedCall.of(rules.forCall(), API.unwrap(call));
+        ResolvedCall resolved = resolve(API.unwrap(call));
         if (maxWait == null && !resolved.mayWait()) {
             return decide(resolved);
         }
@@ -102,7 +104,7 @@ public final class Acquirer implements PermitSource {
     }
 
     public CompletableFuture<Permit> acquireAsync(Call call, @Nullable Duration maxWait) {
-        CompletableFuture<Permit> inner = enter(ResolvedCall.of(rules.forCall(), API.unwrap(call)), maxWait);
+        CompletableFuture<Permit> inner = enter(resolve(API.unwrap(call)), maxWait);
         if (inner.isDone() || callbacks == null) {
             return inner;
         }

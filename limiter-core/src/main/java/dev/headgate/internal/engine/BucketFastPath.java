@@ -4,8 +4,11 @@ import dev.headgate.Cost;
 import dev.headgate.Permit;
 import dev.headgate.Usage;
 import dev.headgate.internal.model.Identity;
+import dev.headgate.internal.model.Quantities;
+import dev.headgate.internal.model.Units;
 import dev.headgate.internal.permit.DecidedPermit;
 import dev.headgate.internal.permit.PermitIssuer;
+import dev.headgate.internal.policy.CallCost;
 import dev.headgate.internal.policy.Charge;
 import dev.headgate.internal.policy.CompiledLimit;
 import dev.headgate.internal.policy.CompiledRules;
@@ -19,6 +22,7 @@ import dev.headgate.internal.store.memory.MemoryStore;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +31,8 @@ import org.jspecify.annotations.Nullable;
  * <p>It changes no answer. Its permit turns into the usual {@link DecidedPermit} when it is asked for anything but the basics.
  */
 final class BucketFastPath {
+    private static final Quantities ONE_REQUEST = Quantities.NONE.and(Units.REQUESTS, 1);
+
     private final BucketHandle buckets;
     private final PermitIssuer issuer;
     private final CompiledRules rules;
@@ -59,8 +65,14 @@ final class BucketFastPath {
     private DecidedPermit decided(Charge charge, Outcome outcome) {
         List<Charge> charges = List.of(charge);
         return outcome.applied()
-                ? issuer.granted(new ResolvedCall(rules, charges, List.of()), outcome, List.of())
+                ? issuer.grantedBefore(new ResolvedCall(rules, charges, List.of(), costs(charge)), outcome)
                 : new DecidedPermit(charges, outcome);
+    }
+
+    private List<CallCost> costs(Charge charge) {
+        return issuer.billing().isOn()
+                ? List.of(new CallCost(limit.policy(), meter.source(), charge.who(), null, ONE_REQUEST, Set.of()))
+                : List.of();
     }
 
     /** It is 48 bytes, with none to spare. */

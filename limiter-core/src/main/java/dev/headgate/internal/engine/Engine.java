@@ -5,21 +5,23 @@ import static dev.headgate.internal.api.Bridge.API;
 import dev.headgate.ManualTimeSource;
 import dev.headgate.Policy;
 import dev.headgate.internal.alert.Alerts;
-import dev.headgate.internal.alert.Listeners;
 import dev.headgate.internal.concurrent.CallbackPool;
 import dev.headgate.internal.concurrent.Clocks;
 import dev.headgate.internal.concurrent.LastingTicker;
 import dev.headgate.internal.concurrent.SystemTicker;
 import dev.headgate.internal.concurrent.Ticker;
 import dev.headgate.internal.config.Rules;
-import dev.headgate.internal.config.RulesWatcher;
+import dev.headgate.internal.config.RulesSource;
 import dev.headgate.internal.fleet.Fleet;
 import dev.headgate.internal.gate.GateCalls;
 import dev.headgate.internal.gate.GateContext;
+import dev.headgate.internal.listener.Listeners;
+import dev.headgate.internal.listener.Reports;
 import dev.headgate.internal.model.Identity;
 import dev.headgate.internal.observe.Account;
 import dev.headgate.internal.observe.Console;
 import dev.headgate.internal.observe.Observers;
+import dev.headgate.internal.permit.Billing;
 import dev.headgate.internal.permit.PermitIssuer;
 import dev.headgate.internal.policy.ActiveRules;
 import dev.headgate.internal.policy.CompiledRules;
@@ -29,27 +31,26 @@ import dev.headgate.internal.policy.PlanCache;
 import dev.headgate.internal.policy.SourceExtractor;
 import dev.headgate.internal.queue.WaitQueues;
 import dev.headgate.internal.store.Store;
-import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.LongSupplier;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** The parts of one limiter, put together and closed in the right order. */
 public final class Engine {
-    private static final Logger LOG = LoggerFactory.getLogger(Engine.class);
 
     private final SystemTicker timer = new SystemTicker("headgate-timer");
     private final LastingTicker gateTimer = new LastingTicker(timer);
-    private final SystemTicker fileTimer = new SystemTicker("headgate-rules");
+
     private final LookupThreads lookups = new LookupThreads();
     private final CallbackPool callbacks = new CallbackPool();
     private final Map<String, PlanCache> planCaches = new HashMap<>();
 
     private final Store store;
     private final Fleet fleet;
+    private final Reloads reloads;
     private final Listeners listeners;
     private final Alerts alerts;
 
@@ -65,10 +66,10 @@ public final class Engine {
     private final ShutdownWait shutdownWait;
 
     public Engine(LimiterSettings settings) {
-        Path file = settings.rules().watchedFile();
-        RulesWatcher watcher = file == null ? null : new RulesWatcher(file, settings.rules()::read);
-        Rules first = settings.rules().read();
         LongSupplier clock = Clocks.of(settings.timeSource());
+        listeners = new Listeners(settings.listeners(), timer);
+        reloads = new Reloads(settings.rules(), listeners, clock);
+        Rules first = settings.rules().read();
         settings.planResolvers()
                 .forEach((name, resolver) ->
                         planCaches.put(name, new PlanCache(name, resolver, lookups, Clocks.steady(clock))));
@@ -90,15 +91,19 @@ public final class Engine {
                 fingerprints -> planCaches.values().forEach(cache -> cache.forget(fingerprints)));
         rules = new ActiveRules(new CompiledRules(first, extractor, fleet.interventions()));
 
-        listeners = new Listeners(settings.listeners());
+        store.onOutage(cause -> {
+            Reports.OfOutage report =
+                    new Reports.OfOutage(Clocks.instant(clock.getAsLong()), Optional.ofNullable(cause));
+            listeners.tell(listener -> listener.onOutage(report));
+        });
         alerts = new Alerts(
                 store,
                 ticker,
                 clock,
                 listeners,
                 () -> rules.current().definition().webhook());
-        Observers observers = new Observers(this::account, store);
-        issuer = new PermitIssuer(store, alerts, observers, ticker);
+        Observers observers = new Observers(this::account, store, listeners, clock);
+        issuer = new PermitIssuer(store, alerts, observers, new Billing(listeners, observers, ticker, clock), ticker);
         waitQueues = new WaitQueues(issuer, ticker, shared, first.maxWaiting());
         issuer.onFreed(waitQueues::wake);
         accounts = new AccountOperations(issuer, fleet.interventions());
@@ -124,29 +129,21 @@ public final class Engine {
                 issuer,
                 waitQueues,
                 gates,
-                watcher,
+                reloads,
+                listeners,
                 clock,
                 ticker,
                 shutdownWait);
         fleet.start();
-        if (watcher != null) {
-            watcher.start(fileTimer, this::reload);
-        }
+        reloads.watch(rules);
     }
 
     private Account account(Policy policy, Identity who, @Nullable PlanBasis plan) {
         return new CallerAccount(rules, accounts, policy, who, plan, true);
     }
 
-    private void reload(Rules changed) {
-        Rules before = rules.current().definition();
-        rules.replace(changed);
-        console.noteReload();
-        if (!changed.redis().equals(before.redis())
-                || !changed.maxKeys().equals(before.maxKeys())
-                || changed.maxWaiting() != before.maxWaiting()) {
-            LOG.warn("The changes under \"redis\" and \"local\" take effect at the next start");
-        }
+    public void replaceRules(UnaryOperator<RulesSource> change) {
+        reloads.replace(rules, change);
     }
 
     public ActiveRules rules() {
@@ -176,17 +173,18 @@ public final class Engine {
 
     public void close() {
         if (rules.close()) {
-            fileTimer.close();
+            reloads.close();
             gates.close();
             gateTimer.handOver();
             waitQueues.close();
             shutdownWait.await();
             rules.end();
+            issuer.billing().close();
             fleet.close(store.status().outage() == null);
             issuer.close();
             timer.close();
             alerts.close();
-            listeners.close();
+            listeners.close(rules.current().definition().shutdownTimeout());
             callbacks.finish();
             lookups.close();
         }

@@ -9,13 +9,13 @@ import dev.headgate.Policy;
 import dev.headgate.internal.api.CallPart;
 import dev.headgate.internal.api.Stages;
 import dev.headgate.internal.concurrent.Ticker;
-import dev.headgate.internal.config.RulesWatcher;
 import dev.headgate.internal.fleet.CallerName;
 import dev.headgate.internal.fleet.Fleet;
 import dev.headgate.internal.fleet.Interventions;
 import dev.headgate.internal.fleet.Membership;
 import dev.headgate.internal.fleet.OnceOnly;
 import dev.headgate.internal.gate.GateContext;
+import dev.headgate.internal.listener.Listeners;
 import dev.headgate.internal.model.BodyUse;
 import dev.headgate.internal.model.Identity;
 import dev.headgate.internal.model.Source;
@@ -33,7 +33,6 @@ import dev.headgate.internal.store.StoreStatus.Loss;
 import dev.headgate.internal.text.Spelling;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -54,12 +53,12 @@ final class EngineConsole extends Console {
     private final PermitIssuer issuer;
     private final WaitQueues waitQueues;
     private final GateContext gates;
-    private final @Nullable RulesWatcher watcher;
+    private final Reloads reloads;
+    private final Listeners listeners;
     private final LongSupplier clock;
     private final Ticker ticker;
     private final ShutdownWait shutdownWait;
     private final AtomicReference<BodyUse> bodyUseOfMethods = new AtomicReference<>(BodyUse.NONE);
-    private volatile long loadedMicros;
 
     EngineConsole(
             ActiveRules rules,
@@ -70,7 +69,8 @@ final class EngineConsole extends Console {
             PermitIssuer issuer,
             WaitQueues waitQueues,
             GateContext gates,
-            @Nullable RulesWatcher watcher,
+            Reloads reloads,
+            Listeners listeners,
             LongSupplier clock,
             Ticker ticker,
             ShutdownWait shutdownWait) {
@@ -82,15 +82,11 @@ final class EngineConsole extends Console {
         this.issuer = issuer;
         this.waitQueues = waitQueues;
         this.gates = gates;
-        this.watcher = watcher;
+        this.reloads = reloads;
+        this.listeners = listeners;
         this.clock = clock;
         this.ticker = ticker;
         this.shutdownWait = shutdownWait;
-        this.loadedMicros = clock.getAsLong();
-    }
-
-    void noteReload() {
-        loadedMicros = clock.getAsLong();
     }
 
     @Override
@@ -164,12 +160,17 @@ final class EngineConsole extends Console {
 
     @Override
     public @Nullable String reloadError() {
-        return watcher == null ? null : watcher.error();
+        return reloads.error();
     }
 
     @Override
     public Instant rulesLoadedAt() {
-        return Instant.EPOCH.plus(loadedMicros, ChronoUnit.MICROS);
+        return reloads.loadedAt();
+    }
+
+    @Override
+    public long droppedEvents(Listeners.Kind kind) {
+        return listeners.dropped(kind);
     }
 
     @Override

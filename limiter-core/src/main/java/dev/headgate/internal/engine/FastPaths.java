@@ -26,7 +26,7 @@ final class FastPaths {
     private final Observers observers;
 
     FastPaths(Store store, PermitIssuer issuer, WaitQueues waitQueues, Observers observers) {
-        this.store = store instanceof MemoryStore local ? local : null;
+        this.store = store instanceof MemoryStore local && !issuer.billing().feeds() ? local : null;
         this.issuer = issuer;
         this.waitQueues = waitQueues;
         this.observers = observers;
@@ -68,7 +68,7 @@ final class FastPaths {
         }
         Permit permit = path.take(who.source(), who.key());
         if (observers.any()) {
-            observers.decided(requireNonNull(compiled.fastPathLimit()), who, permit.granted());
+            observers.decided(requireNonNull(compiled.fastPathLimit()), who, permit);
         }
         return permit;
     }

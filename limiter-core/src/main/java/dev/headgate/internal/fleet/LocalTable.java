@@ -1,11 +1,10 @@
 package dev.headgate.internal.fleet;
 
+import dev.headgate.internal.concurrent.Clocks;
 import dev.headgate.internal.concurrent.LogThrottle;
 import dev.headgate.internal.model.Window;
 import dev.headgate.internal.store.redis.FleetScript;
 import dev.headgate.internal.store.redis.FleetScript.Row;
-import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -32,11 +31,8 @@ final class LocalTable {
     /** Its intervention is null if it holds none. */
     record Entry(long atMicros, long endMicros, @Nullable Intervention what) {
         Intervention.Standing standing() {
-            return new Intervention.Standing(Objects.requireNonNull(what), instant(atMicros), instant(endMicros));
-        }
-
-        private static Instant instant(long micros) {
-            return Instant.EPOCH.plus(micros, ChronoUnit.MICROS);
+            return new Intervention.Standing(
+                    Objects.requireNonNull(what), Clocks.instant(atMicros), Clocks.instant(endMicros));
         }
     }
 

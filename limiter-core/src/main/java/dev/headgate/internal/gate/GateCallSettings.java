@@ -51,7 +51,7 @@ final class GateCallSettings {
     GateCallSettings(GateContext context, CompiledRules rules, Call call, GateOptions options, boolean isTask) {
         CallPart first = API.unwrap(call).get(0);
         CompiledPolicy compiled = rules.compiled(first);
-        ResolvedCall limits = ResolvedCall.of(rules, API.unwrap(call));
+        ResolvedCall limits = ResolvedCall.of(rules, API.unwrap(call), context.isBilling());
         List<Charge> charges = new ArrayList<>(limits.charges());
         this.pause = compiled.policy().mode() == Policy.Mode.ENFORCE ? compiled.pause(first) : null;
         if (pause != null) {
@@ -62,7 +62,7 @@ final class GateCallSettings {
         this.retry =
                 Objects.requireNonNullElse(options.retry(), compiled.policy().retry());
         this.policy = first.name();
-        this.resolved = new ResolvedCall(rules, charges, limits.shadows());
+        this.resolved = new ResolvedCall(rules, charges, limits.shadows(), limits.costs());
         this.start = context.ticker().micros();
         this.isTask = isTask;
         if (options.retry() == null) {
@@ -81,7 +81,8 @@ final class GateCallSettings {
         ResolvedCall attempt = new ResolvedCall(
                 resolved.rules(),
                 withNewSlots(resolved.charges()),
-                resolved.shadows().stream().map(GateCallSettings::withNewSlots).toList());
+                resolved.shadows().stream().map(GateCallSettings::withNewSlots).toList(),
+                resolved.costs());
         return context.enter(attempt, left.compareTo(maxWait()) < 0 ? left : options.maxWait());
     }
 

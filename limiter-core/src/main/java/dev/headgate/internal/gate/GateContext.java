@@ -2,6 +2,7 @@ package dev.headgate.internal.gate;
 
 import dev.headgate.LimiterListener;
 import dev.headgate.Permit;
+import dev.headgate.internal.concurrent.Clocks;
 import dev.headgate.internal.concurrent.Futures;
 import dev.headgate.internal.concurrent.Ticker;
 import dev.headgate.internal.permit.PermitIssuer;
@@ -10,7 +11,6 @@ import dev.headgate.internal.policy.ResolvedCall;
 import dev.headgate.internal.store.Step;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -103,12 +103,16 @@ public final class GateContext {
     }
 
     Instant now() {
-        return Instant.EPOCH.plus(clock.getAsLong(), ChronoUnit.MICROS);
+        return Clocks.instant(clock.getAsLong());
     }
 
     /** Where the application's code may run, which it must not on the timer's thread or on one of Redisson's. */
     Executor executor() {
         return executor;
+    }
+
+    boolean isBilling() {
+        return issuer.billing().isOn();
     }
 
     boolean isClosed() {

@@ -88,4 +88,10 @@ public final class Units {
         return BigDecimal.valueOf(stored, isMoney(canonicalUnit) ? MONEY_DECIMALS : 0)
                 .stripTrailingZeros();
     }
+
+    /** As {@link #toQuantity}, in a form that prints with no exponent. */
+    public static BigDecimal toPlainQuantity(String canonicalUnit, long stored) {
+        BigDecimal quantity = toQuantity(canonicalUnit, stored);
+        return quantity.scale() < 0 ? quantity.setScale(0) : quantity;
+    }
 }

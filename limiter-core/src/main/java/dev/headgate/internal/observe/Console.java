@@ -8,6 +8,7 @@ import dev.headgate.internal.fleet.CallerName;
 import dev.headgate.internal.fleet.Interventions;
 import dev.headgate.internal.fleet.Membership;
 import dev.headgate.internal.fleet.OnceOnly;
+import dev.headgate.internal.listener.Listeners;
 import dev.headgate.internal.model.BodyUse;
 import dev.headgate.internal.model.Source;
 import java.time.Duration;
@@ -79,10 +80,13 @@ public abstract class Console {
     /** Blocks a caller, or gives them the plan if there is one, as {@link Limiter#block} and {@link Limiter#override} do. */
     public abstract void impose(CallerName caller, @Nullable Plan plan, Duration length, String by, String reason);
 
-    /** Why the rules file as it now stands is not in force, or null if it is. */
+    /** Why the latest rules, from the file or from code, are not in force, or null if they are. */
     public abstract @Nullable String reloadError();
 
     public abstract Instant rulesLoadedAt();
+
+    /** How many events of a kind a listener has not had. */
+    public abstract long droppedEvents(Listeners.Kind kind);
 
     /** By policy, the calls that hold a slot under a limit on concurrent calls. */
     public abstract Map<String, Integer> inFlight();

@@ -43,6 +43,14 @@ public interface Observer extends LimiterListener {
     /** A call that was prepared to wait has its answer, or has given up. */
     default void waited(String policy, long micros) {}
 
+    /** Whether it wants {@link #spent}, for which every call is followed to its end. */
+    default boolean countsSpending() {
+        return false;
+    }
+
+    /** So much more of a unit is spent under an enforced policy, or less if it is negative. Money is in millionths. */
+    default void spent(String policy, @Nullable String plan, String unit, long change) {}
+
     default void answered(Tier tier) {}
 
     default void calledRedis(Reply reply, long micros) {}

@@ -1,8 +1,14 @@
 package dev.headgate.internal.observe;
 
+import dev.headgate.Permit;
 import dev.headgate.Policy;
+import dev.headgate.Usage;
+import dev.headgate.internal.concurrent.Clocks;
 import dev.headgate.internal.concurrent.LogThrottle;
+import dev.headgate.internal.listener.Listeners;
+import dev.headgate.internal.listener.Reports;
 import dev.headgate.internal.model.Identity;
+import dev.headgate.internal.model.Units;
 import dev.headgate.internal.observe.Observer.Reply;
 import dev.headgate.internal.observe.Observer.Result;
 import dev.headgate.internal.observe.Observer.Tier;
@@ -15,14 +21,16 @@ import dev.headgate.internal.store.Store;
 import dev.headgate.internal.store.StoreListener;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Tells metrics and the admin page what the limiter does. While none is attached, a call pays one look at a field.
+ * Tells metrics and the admin page what the limiter does, and listeners of its refusals. While none is there, a call pays one look at a field.
  *
  * <p>A call is reported once, when it has its permit, however often the store was asked while it waited.
  */
@@ -31,12 +39,19 @@ public final class Observers implements StoreListener {
 
     private final AccountFactory accounts;
     private final Store store;
+    private final Listeners listeners;
+    private final LongSupplier clock;
+    private final boolean anyListener;
 
     private final Set<Observer> attached = new LinkedHashSet<>();
     private final LogThrottle faults = new LogThrottle();
     private volatile Observer @Nullable [] all;
+    private volatile boolean countSpending;
 
-    public Observers(AccountFactory accounts, Store store) {
+    public Observers(AccountFactory accounts, Store store, Listeners listeners, LongSupplier clock) {
+        this.listeners = listeners;
+        this.clock = clock;
+        this.anyListener = listeners.takeRefusals();
         this.accounts = accounts;
         this.store = store;
     }
@@ -53,11 +68,22 @@ public final class Observers implements StoreListener {
 
     private void publish() {
         all = attached.isEmpty() ? null : attached.toArray(Observer[]::new);
+        countSpending = attached.stream().anyMatch(Observer::countsSpending);
         store.listen(attached.isEmpty() ? null : this);
     }
 
     public boolean any() {
-        return all != null;
+        return anyListener || all != null;
+    }
+
+    public boolean countSpending() {
+        return countSpending;
+    }
+
+    public void spent(String policy, @Nullable String plan, String unit, long change) {
+        if (countSpending) {
+            tell(observer -> observer.spent(policy, plan, unit, change));
+        }
     }
 
     public void tell(Consumer<? super Observer> event) {
@@ -74,9 +100,20 @@ public final class Observers implements StoreListener {
     }
 
     /** Reports a call that took the fast path. */
-    public void decided(CompiledLimit limit, Identity who, boolean granted) {
+    public void decided(CompiledLimit limit, Identity who, Permit permit) {
+        boolean granted = permit.granted();
         Account account = accounts.of(limit.policy(), who, limit.basis());
         report(account, granted ? Result.GRANTED : Result.REFUSED, granted ? null : limit.name());
+        if (granted) {
+            spent(limit.policy().name(), null, Units.REQUESTS, 1);
+        } else if (anyListener) {
+            refused(limit.policy(), who, permit.tightest());
+        }
+    }
+
+    private void refused(Policy policy, Identity who, Optional<Usage> usage) {
+        listeners.tell(new Reports.OfRefusal(
+                Clocks.instant(clock.getAsLong()), policy.name(), who, usage, policy.mode() == Policy.Mode.SHADOW));
     }
 
     /**
@@ -94,11 +131,12 @@ public final class Observers implements StoreListener {
 
     private void decided(List<Charge> charges, Charge first, List<Charge> answered, Outcome outcome) {
         Policy policy = first.limit().policy();
-        CompiledLimit refuser = outcome.applied() ? null : refuser(answered, outcome, first);
+        int longest = outcome.applied() ? -1 : refuser(answered, outcome, first);
+        CompiledLimit refuser = longest < 0 ? null : answered.get(longest).limit();
         Result result;
         if (outcome.applied()) {
             result = Result.GRANTED;
-        } else if (refuser == null && refuser(answered, outcome, null) != null) {
+        } else if (refuser == null && refuser(answered, outcome, null) >= 0) {
             return;
         } else if (policy.mode() == Policy.Mode.SHADOW) {
             result = Result.SHADOW_REFUSED;
@@ -117,6 +155,15 @@ public final class Observers implements StoreListener {
             tell(observer -> observer.lockedOut(account, lockout.leftMicros()));
         }
         report(account, result, refuser == null ? null : refusedBy(policy, refuser, lockout));
+        if (anyListener && result != Result.GRANTED) {
+            refused(
+                    policy,
+                    first.who(),
+                    longest < 0
+                            ? Optional.empty()
+                            : Optional.of(answered.get(longest)
+                                    .usage(outcome.readings().get(longest))));
+        }
     }
 
     private static String refusedBy(Policy policy, CompiledLimit refuser, Reading.@Nullable Lockout lockout) {
@@ -141,15 +188,15 @@ public final class Observers implements StoreListener {
         return found;
     }
 
-    /** The limit that refused for longest: among those of one charge's holder, or among all. */
-    private static @Nullable CompiledLimit refuser(List<Charge> answered, Outcome outcome, @Nullable Charge of) {
-        CompiledLimit refuser = null;
+    /** The index of the charge that was refused for longest, among those of one charge's holder or among all. Else -1. */
+    private static int refuser(List<Charge> answered, Outcome outcome, @Nullable Charge of) {
+        int refuser = -1;
         long longest = 0;
         for (int i = 0; i < answered.size(); i++) {
             Charge charge = answered.get(i);
             if (outcome.readings().get(i).waitMicros() > longest && (of == null || charge.sharesHolderWith(of))) {
                 longest = outcome.readings().get(i).waitMicros();
-                refuser = charge.limit();
+                refuser = i;
             }
         }
         return refuser;

@@ -37,6 +37,8 @@ final class GrantedPermit extends DecidedPermit {
     private final Settlements settlements;
     private final CompiledRules rules;
     private final HeldSlots.@Nullable Holding slots;
+
+    /** The permits of shadow policies, and the call's bills. */
     private final List<CompletableFuture<DecidedPermit>> shadows;
 
     /** Made when first needed, which for most permits is never. Slots and pauses have none. */

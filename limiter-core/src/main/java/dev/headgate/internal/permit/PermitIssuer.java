@@ -5,6 +5,7 @@ import dev.headgate.internal.concurrent.Futures;
 import dev.headgate.internal.concurrent.LogThrottle;
 import dev.headgate.internal.concurrent.Ticker;
 import dev.headgate.internal.observe.Observers;
+import dev.headgate.internal.policy.CallCost;
 import dev.headgate.internal.policy.Charge;
 import dev.headgate.internal.policy.LimitCompiler;
 import dev.headgate.internal.policy.ResolvedCall;
@@ -31,21 +32,27 @@ public final class PermitIssuer implements Settlements {
     private final Store store;
     private final Alerts alerts;
     private final Observers observers;
+    private final Billing billing;
     private final HeldSlots slots;
     private final AtomicBoolean advisedEstimates = new AtomicBoolean();
     private final AtomicBoolean advisedOneSettlement = new AtomicBoolean();
 
-    /** Null if the counters end with this limiter, so that shutdown has nothing to wait for. */
+    /** Null if the counters end with this limiter and nobody bills from it, so that shutdown has nothing to wait for. */
     private final @Nullable RunningCalls running;
 
     private volatile Consumer<Charge> onFreed = charge -> {};
 
-    public PermitIssuer(Store store, Alerts alerts, Observers observers, Ticker ticker) {
+    public PermitIssuer(Store store, Alerts alerts, Observers observers, Billing billing, Ticker ticker) {
+        this.billing = billing;
         this.store = store;
-        this.running = store.status().shared() ? new RunningCalls() : null;
+        this.running = store.status().shared() || billing.feeds() ? new RunningCalls() : null;
         this.alerts = alerts;
         this.observers = observers;
         this.slots = new HeldSlots(this::adjust, ticker);
+    }
+
+    public Billing billing() {
+        return billing;
     }
 
     /** Sets who is told when this node has made room on a counter. */
@@ -126,14 +133,18 @@ public final class PermitIssuer implements Settlements {
         if (!outcome.applied()) {
             return new DecidedPermit(call.charges(), outcome);
         }
-        List<CompletableFuture<DecidedPermit>> shadows = call.shadows().isEmpty() ? List.of() : new ArrayList<>();
+        List<CompletableFuture<DecidedPermit>> shadows =
+                call.shadows().isEmpty() && call.costs().isEmpty() ? List.of() : new ArrayList<>();
+        for (CallCost cost : call.costs()) {
+            shadows.add(CompletableFuture.completedFuture(billing.begin(cost, false)));
+        }
         for (List<Charge> charges : call.shadows()) {
             DecidedPermit blocked = Blocks.refusal(call.rules(), charges);
             if (blocked != null) {
                 observers.decided(charges, blocked.charges(), blocked.outcome());
                 continue;
             }
-            ResolvedCall shadow = new ResolvedCall(call.rules(), charges, List.of());
+            ResolvedCall shadow = new ResolvedCall(call.rules(), charges, List.of(), List.of());
             shadows.add(ask(charges).thenApply(answer -> {
                 DecidedPermit decided = conclude(shadow, answer);
                 observers.decided(charges, charges, answer);
@@ -143,14 +154,25 @@ public final class PermitIssuer implements Settlements {
         return granted(call, outcome, shadows);
     }
 
-    /** The permit for an answer that was applied, and that can raise no alert or has been looked at for one. */
-    public DecidedPermit granted(ResolvedCall call, Outcome outcome, List<CompletableFuture<DecidedPermit>> shadows) {
-        RunningCalls.Minute began = running != null
-                        && call.charges().stream()
-                                .anyMatch(charge -> charge.limit().isSettled())
-                ? running.begin()
-                : null;
+    /** The permit for a grant that can raise no alert, and whose costs have been given out as spent. */
+    public DecidedPermit grantedBefore(ResolvedCall call, Outcome outcome) {
+        List<CompletableFuture<DecidedPermit>> bills = call.costs().isEmpty() ? List.of() : new ArrayList<>();
+        for (CallCost cost : call.costs()) {
+            bills.add(CompletableFuture.completedFuture(billing.begin(cost, true)));
+        }
+        return granted(call, outcome, bills);
+    }
+
+    private DecidedPermit granted(ResolvedCall call, Outcome outcome, List<CompletableFuture<DecidedPermit>> shadows) {
+        RunningCalls.Minute began = running != null && mayBeSettled(call) ? running.begin() : null;
         return new GrantedPermit(this, call, outcome, slots.hold(call.charges(), outcome), began, shadows);
+    }
+
+    private boolean mayBeSettled(ResolvedCall call) {
+        return call.charges().stream().anyMatch(charge -> charge.limit().isSettled())
+                || (billing.feeds()
+                        && call.costs().stream()
+                                .anyMatch(cost -> !cost.estimated().isEmpty()));
     }
 
     public Map<String, Integer> callsInFlight() {

@@ -17,7 +17,11 @@ import dev.headgate.internal.model.Units;
 import dev.headgate.internal.store.Meter;
 import dev.headgate.internal.store.Step;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** One policy as one limiter applies it: it finds whom a call counts, under which limits and at what cost. */
@@ -129,8 +133,8 @@ public final class CompiledPolicy {
         }
     }
 
-    /** Adds what the call must be charged, which is nothing if the policy does not apply. */
-    void charge(CallPart part, List<Charge> charges) {
+    /** Adds what the call must be charged, which is nothing if the policy does not apply, and what it costs if that is wanted. */
+    void charge(CallPart part, List<Charge> charges, @Nullable List<CallCost> billed) {
         if (!applies(part)) {
             return;
         }
@@ -147,9 +151,34 @@ public final class CompiledPolicy {
             new Charge(noPlan, who, Step.take(noPlan.meter(who), who.key(), 0)).addTo(charges);
             return;
         }
+        Map<String, Long> amounts = billed == null ? null : new HashMap<>();
         for (CompiledLimit limit : choice.limits()) {
-            take(limit, who, part).addTo(charges);
+            Charge take = take(limit, who, part);
+            take.addTo(charges);
+            if (amounts != null && !take.isSlot()) {
+                amounts.put(limit.definition().unit(), take.step().amount());
+            }
         }
+        if (billed != null && amounts != null) {
+            costs.addUncharged(part, amounts);
+            Set<String> estimated = amounts.keySet().stream()
+                    .filter(unit -> costs.isEstimate(unit, part))
+                    .collect(Collectors.toSet());
+            new CallCost(
+                            policy,
+                            keys.sources().get(who.source()),
+                            who,
+                            choice.plan(),
+                            new Quantities(amounts),
+                            estimated)
+                    .addTo(billed);
+        }
+    }
+
+    /** The cost of use that has already happened. */
+    public CallCost recorded(CallPart part, Identity who) {
+        String plan = choose(part, who, CallPart.NOBODY.equals(part.caller())).plan();
+        return new CallCost(policy, keys.sources().get(who.source()), who, plan, part.cost(), Set.of());
     }
 
     /** A block is found from a call's charges, so a blocked caller who has no limits needs one. */

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.headgate.Cost;
 import dev.headgate.InvalidCostException;
+import dev.headgate.InvalidRequestException;
 import dev.headgate.internal.api.CallPart;
 import dev.headgate.internal.api.PolicySpec;
 import dev.headgate.internal.model.CostRule;
@@ -15,7 +16,9 @@ import java.math.BigDecimal;
 import java.math.MathContext;
 import java.math.RoundingMode;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.regex.Pattern;
 
 /** Finds what one call costs a policy in each unit: what the call says, else what the policy says. */
@@ -56,6 +59,22 @@ final class CostExtractor {
             }
         }
         return unit.equals(Units.REQUESTS) ? 1 : Quantities.UNSTATED;
+    }
+
+    /** Adds what the call costs in the units that none of its limits has counted. A faulty cost is refused only by a limit. */
+    void addUncharged(CallPart part, Map<String, Long> amounts) {
+        for (Set<String> units :
+                List.of(Set.of(Units.REQUESTS), rules.keySet(), part.cost().units())) {
+            for (String unit : units) {
+                amounts.computeIfAbsent(unit, absent -> {
+                    try {
+                        return Math.max(0, read(unit, part));
+                    } catch (InvalidRequestException faulty) {
+                        return 0L;
+                    }
+                });
+            }
+        }
     }
 
     /** Whether what {@link #read} gives may still come back. */

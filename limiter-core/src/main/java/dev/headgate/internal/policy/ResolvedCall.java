@@ -12,21 +12,24 @@ import java.util.List;
  *
  * @param charges of the policies that are enforced, which are made together
  * @param shadows the charges of each shadow policy, which stand or fall apart from all others
+ * @param costs under the policies that are enforced, if anybody listens for them
  */
-public record ResolvedCall(CompiledRules rules, List<Charge> charges, List<List<Charge>> shadows) {
+public record ResolvedCall(
+        CompiledRules rules, List<Charge> charges, List<List<Charge>> shadows, List<CallCost> costs) {
 
-    public static ResolvedCall of(CompiledRules rules, List<CallPart> parts) {
+    public static ResolvedCall of(CompiledRules rules, List<CallPart> parts, boolean billed) {
+        List<CallCost> costs = billed ? new ArrayList<>(1) : null;
         List<Charge> charges = new ArrayList<>(2);
         List<List<Charge>> shadows = List.of();
         for (CallPart part : parts) {
             CompiledPolicy compiled = rules.compiled(part);
             if (compiled.policy().mode() == Policy.Mode.ENFORCE) {
-                compiled.charge(part, charges);
+                compiled.charge(part, charges, costs);
             } else {
                 shadows = withShadow(shadows, compiled, part);
             }
         }
-        return new ResolvedCall(rules, charges, shadows);
+        return new ResolvedCall(rules, charges, shadows, costs == null ? List.of() : costs);
     }
 
     /** Whether a policy has a queue or slows calls down. */
@@ -52,7 +55,7 @@ public record ResolvedCall(CompiledRules rules, List<Charge> charges, List<List<
     private static List<List<Charge>> withShadow(List<List<Charge>> shadows, CompiledPolicy compiled, CallPart part) {
         List<Charge> charges = new ArrayList<>();
         try {
-            compiled.charge(part, charges);
+            compiled.charge(part, charges, null);
         } catch (RuntimeException e) {
             ShadowFaults.log(part.name(), e);
             return shadows;
