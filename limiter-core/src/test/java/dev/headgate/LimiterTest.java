@@ -300,6 +300,7 @@ class LimiterTest {
                 """);
         Cost cost = Cost.of("tokens", 900).and("usd", new BigDecimal("0.01"));
         List<Permit> held = new ArrayList<>(List.of(limiter.tryAcquire("chat", "warm-up", cost)));
+        Fleets.leave(limiter);
         long before = nodes.redis.scriptCalls();
         for (int i = 0; i < 20; i++) {
             held.add(limiter.tryAcquire("chat", "user" + i, cost));

@@ -120,7 +120,9 @@ public final class TimeSpans {
     }
 
     private static String words(Duration length) {
-        String words = Window.of(length).toString();
+        String words = length.toDays() > 1
+                ? length.toDays() + " days"
+                : Window.of(length).toString();
         return Character.isDigit(words.charAt(0)) ? words : "1 " + words;
     }
 

@@ -13,6 +13,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.headgate.Call;
 import dev.headgate.Cost;
+import dev.headgate.Fleets;
 import dev.headgate.Limiter;
 import dev.headgate.Nodes;
 import dev.headgate.Nodes.OnBothStores;
@@ -149,6 +150,7 @@ class LockoutTest {
         fail(one, 1);
         fail(other, 1);
         assertThat(granted(one, LOGIN, 1)).isZero();
+        List.of(one, other).forEach(Fleets::leave);
         nodes.redis.cli("config", "resetstat");
         long began = System.nanoTime();
 

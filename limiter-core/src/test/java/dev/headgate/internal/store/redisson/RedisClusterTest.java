@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
 import dev.headgate.Call;
+import dev.headgate.Fleets;
 import dev.headgate.Limit;
 import dev.headgate.Limiter;
 import dev.headgate.Permit;
@@ -80,6 +81,7 @@ class RedisClusterTest {
                         .limit("second", plenty)
                         .build())
                 .build());
+        Fleets.leave(limiter);
     }
 
     @BeforeEach

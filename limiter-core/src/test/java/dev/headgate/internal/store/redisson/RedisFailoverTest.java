@@ -7,6 +7,7 @@ import static dev.headgate.internal.store.redisson.Limiters.take;
 import static dev.headgate.internal.store.redisson.RedisSetUpTest.addDocumentedUser;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.headgate.Call;
 import dev.headgate.Limiter;
 import dev.headgate.testing.RedisServer;
 import java.io.IOException;
@@ -103,8 +104,9 @@ class RedisFailoverTest {
                 .build())) {
             master.cli("flushall");
             assertThat(take(limiter, "a")).isEqualTo("9 left");
-            String key = master.cli("keys", "*");
-            eventually(() -> replica.cli("keys", "*").equals(key));
+            limiter.block(Call.to("ten", "eve"), Duration.ofHours(1), "leaked");
+            String key = master.cli("keys", "*{????}?????????????");
+            eventually(() -> replica.cli("keys", "*").contains(key));
 
             master.kill();
             assertThat(take(limiter, "b")).isEqualTo("outage");
@@ -112,6 +114,10 @@ class RedisFailoverTest {
 
             assertThat(take(connected(limiter), "a")).isEqualTo("8 left");
             assertThat(replica.cli("role")).startsWith("master");
+            eventually(() -> replica.cli("keys", "*").contains("overrides:entries"));
+            assertThat(take(limiter, "eve")).isEqualTo("refused");
+            limiter.lift(Call.to("ten", "eve"));
+            assertThat(take(limiter, "eve")).isEqualTo("9 left");
         }
     }
 }

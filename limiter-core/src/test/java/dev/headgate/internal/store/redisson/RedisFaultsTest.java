@@ -6,6 +6,7 @@ import static dev.headgate.internal.store.redisson.Limiters.take;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.headgate.Cost;
+import dev.headgate.Fleets;
 import dev.headgate.Limit;
 import dev.headgate.Limiter;
 import dev.headgate.Permit;
@@ -141,6 +142,7 @@ class RedisFaultsTest {
     void aSlowReplyIsNotWaitedForAndTheRefusedCallIsRefunded() throws IOException {
         try (FaultyProxy proxy = new FaultyProxy(redis.port());
                 Limiter limiter = impatient(proxy.url())) {
+            Fleets.leave(limiter);
             redis.cli("flushall");
             proxy.holdReplies();
             assertThat(take(limiter, "a")).isEqualTo("outage");
@@ -172,6 +174,7 @@ class RedisFaultsTest {
         try (FaultyProxy proxy = new FaultyProxy(redis.port());
                 Limiter limiter = connected(
                         Limiters.builder().policy(lenient).redisUrl(proxy.url()).build())) {
+            Fleets.leave(limiter);
             redis.cli("flushall");
             proxy.holdReplies();
             CompletableFuture<Permit> cut = CompletableFuture.supplyAsync(() -> limiter.tryAcquire("lenient", "a"));
@@ -217,6 +220,7 @@ class RedisFaultsTest {
     void aForeignValueTroublesOneCallerAndIsNoOutage() {
         try (Limiter limiter =
                 connected(Limiters.builder().redisUrl(redis.url()).build())) {
+            Fleets.leave(limiter);
             redis.cli("flushall");
             assertThat(take(limiter, "a")).isEqualTo("9 left");
             String key = redis.cli("keys", "*");
