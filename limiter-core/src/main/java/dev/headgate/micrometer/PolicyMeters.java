@@ -1,6 +1,7 @@
 package dev.headgate.micrometer;
 
 import dev.headgate.LimiterListener.AttemptReport;
+import dev.headgate.Policy;
 import dev.headgate.internal.model.Units;
 import dev.headgate.internal.observe.Console;
 import dev.headgate.internal.observe.Observer.Result;
@@ -8,9 +9,11 @@ import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Timer;
 import java.math.BigDecimal;
 import java.util.EnumMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -91,6 +94,16 @@ final class PolicyMeters {
         Objects.requireNonNull(known.attempts.get(attempt.kind())).record(attempt.took());
         if (attempt.willRetry()) {
             known.retries.increment();
+        }
+    }
+
+    /** Starts the counters of the plans and units that the rules name. */
+    void expectSpending(Policy rules) {
+        Set<String> units = new HashSet<>(Set.of(Units.REQUESTS));
+        rules.limits().values().forEach(limit -> units.add(limit.unit()));
+        for (String unit : rules.mode() == Policy.Mode.ENFORCE ? units : Set.<String>of()) {
+            spent(null, unit, 0);
+            rules.plans().keySet().forEach(plan -> spent(plan, unit, 0));
         }
     }
 

@@ -32,7 +32,7 @@ final class Recorder implements Observer {
     Recorder(Meters meters, Limiter limiter, Console console) {
         this.meters = meters;
         this.console = console;
-        limiter.policies().forEach(policy -> of(policy.name()));
+        limiter.policies().forEach(policy -> of(policy.name()).expectSpending(policy));
         meters.gauge(
                 "keys", "Counters held in this JVM", () -> console.storage().keys());
         meters.counter("keys.evicted", "Counters in use that were forgotten for want of room", console, source ->

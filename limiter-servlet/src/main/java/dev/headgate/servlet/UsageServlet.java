@@ -19,6 +19,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -120,10 +121,11 @@ public final class UsageServlet extends HttpServlet {
     /** An empty list tells a customer that nothing limits them, so it must not also stand for "unknown". */
     private static List<Usage> limitsOf(Account account) throws Rejection {
         Account.Balance balance = account.balance();
-        if (balance.estimate() && balance.limits().isEmpty()) {
+        if (balance.estimate() && balance.limits().isEmpty() && balance.block().isEmpty()) {
             throw new Rejection(503, "Your usage cannot be read just now. Try again shortly.");
         }
-        return balance.limits();
+        return Stream.concat(balance.limits().stream(), balance.block().stream())
+                .toList();
     }
 
     private static boolean isOwn(Account account, Policy policy) {

@@ -5,11 +5,13 @@ import static dev.headgate.servlet.internal.admin.Operator.usage;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
+import dev.headgate.Call;
 import dev.headgate.Cost;
 import dev.headgate.Limiter;
 import dev.headgate.testing.Docs;
 import dev.headgate.testing.RedisServer;
 import java.math.BigDecimal;
+import java.time.Duration;
 import org.eclipse.jetty.util.ajax.JSON;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -111,5 +113,14 @@ class UsageServletTest {
                 .isThrownBy(() -> new UsageServlet(limiter, "caht"))
                 .withMessageContaining("chat");
         assertThatIllegalArgumentException().isThrownBy(() -> new UsageServlet(limiter));
+    }
+
+    @Test
+    void aBlockedCustomerIsToldUntilWhenAndNotWhy() throws Exception {
+        serve("chat").block(Call.to("chat", "ann"), Duration.ofHours(1), "card declined");
+
+        assertThat(site.send("/usage", "Test-User: ann").body())
+                .contains("\"blocked-until\":\"2026-03-10T13:00:00Z\"")
+                .doesNotContain("card");
     }
 }

@@ -8,6 +8,7 @@ import dev.headgate.Policy;
 import dev.headgate.internal.fleet.CallerName;
 import dev.headgate.internal.model.Identity;
 import dev.headgate.internal.observe.Account;
+import dev.headgate.internal.permit.Blocks;
 import dev.headgate.internal.permit.DecidedPermit;
 import dev.headgate.internal.policy.ActiveRules;
 import dev.headgate.internal.policy.Charge;
@@ -87,13 +88,15 @@ final class CallerAccount implements Account {
     public Balance balance() {
         Now now = now();
         DecidedPermit seen = operations.peek(now.peeks(false));
+        DecidedPermit blocked = Blocks.refusal(rules.current(), List.of(now.policy.block(now.who)));
         boolean mayDiffer =
                 API.unwrap(policy).plans().source() != null || !policy.plans().isEmpty();
         return new Balance(
                 seen.limits(),
                 seen.degraded(),
                 now.policy.planName(now.who, now.plan),
-                ofCall && plan != null && mayDiffer && !asksAnew(now.policy));
+                ofCall && plan != null && mayDiffer && !asksAnew(now.policy),
+                blocked == null ? List.of() : blocked.limits());
     }
 
     @Override

@@ -10,10 +10,11 @@ import org.jspecify.annotations.Nullable;
 public interface Account {
     /**
      * @param estimate whether Redis did not answer
+     * @param block what stands for the caller's block, if they have one
      * @param planIsLastSeen whether the plan is that of the caller's last call, which only a request could confirm
      */
     record Balance(
-            List<Usage> limits, boolean estimate, @Nullable String plan, boolean planIsLastSeen) {}
+            List<Usage> limits, boolean estimate, @Nullable String plan, boolean planIsLastSeen, List<Usage> block) {}
 
     /** A small value that is equal for all accounts on the same counters. */
     Object holder();

@@ -50,8 +50,8 @@ class RulesDigestTest {
                 digest("zone: Asia/Tokyo", BASE)));
         POLICY.forEach((key, value) -> {
             if (!value.isEmpty()) {
-                digests.add(
-                        digest("", BASE + ", " + key + ": " + value + (key.equals("replaces") ? ", match: /a" : "")));
+                digests.add(digest(
+                        "", BASE + ", " + key + ": " + value + (key.matches("replaces|stage") ? ", match: /a" : "")));
             }
         });
         HTTP.forEach((key, value) -> digests.add(digest("http: { " + key + ": " + value + " }", BASE)));

@@ -127,7 +127,7 @@ final class AdminAccounts {
     private JsonObject usage(Found found) {
         Account account = found.account();
         Account.Balance balance =
-                account == null ? new Account.Balance(List.of(), false, null, false) : account.balance();
+                account == null ? new Account.Balance(List.of(), false, null, false, List.of()) : account.balance();
         Optional<Figures.CallerRow> recent = callers.recentTraffic(found);
         boolean untouched = balance.limits().stream()
                 .allMatch(usage ->
