@@ -92,7 +92,9 @@ public final class AccountOperations {
         for (CallPart part : API.unwrap(call)) {
             CompiledPolicy policy = rules.compiled(part);
             policy.checkIntervention(plan);
-            callers.add(policy.nameOf(policy.keys().identify(part)));
+            Identity who = policy.keys().identify(part);
+            policy.keys().checkCanCall(who);
+            callers.add(policy.nameOf(who));
         }
         interventions.impose(callers.stream().distinct().toList(), plan, length, callingCode(), reason);
     }

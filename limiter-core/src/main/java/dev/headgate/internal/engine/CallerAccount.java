@@ -110,6 +110,13 @@ final class CallerAccount implements Account {
     }
 
     @Override
+    public void checkCanCall() {
+        if (!ofCall) {
+            rules.forCall().compiled(policy).keys().checkCanCall(who);
+        }
+    }
+
+    @Override
     public void lift(String by) {
         operations.lift(name(), now().peeks(true), by);
     }

@@ -266,7 +266,8 @@ final class EngineConsole extends Console {
         if (hasLost(policy)) {
             throw new IllegalArgumentException("the policy " + policy + " has been removed from the rules");
         }
-        CompiledPolicy compiled = rules.forCall().compiled(policy);
+        CompiledPolicy compiled = Objects.requireNonNullElseGet(
+                rules.forCall().find(policy), () -> rules.forCall().compiled(policy));
         if (plan != null && API.unwrap(compiled.policy()).plans().find(plan) == null) {
             throw new IllegalArgumentException("the policy " + policy + " has no plan " + Spelling.quote(plan)
                     + Spelling.suggest(plan, compiled.policy().plans().keySet()));

@@ -6,14 +6,19 @@ import dev.headgate.internal.concurrent.Ticker;
 import dev.headgate.internal.config.Rules;
 import dev.headgate.internal.config.RulesSource;
 import dev.headgate.internal.config.RulesWatcher;
+import dev.headgate.internal.fleet.Intervention;
 import dev.headgate.internal.listener.Listeners;
 import dev.headgate.internal.listener.Reports;
 import dev.headgate.internal.policy.ActiveRules;
+import dev.headgate.internal.policy.CompiledRules;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.LongSupplier;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -80,7 +85,8 @@ final class Reloads {
     }
 
     private void apply(ActiveRules rules, Rules changed) {
-        Rules before = rules.current().definition();
+        CompiledRules old = rules.current();
+        Rules before = old.definition();
         rules.replace(changed);
         loadedMicros = clock.getAsLong();
         if (!changed.redis().equals(before.redis())
@@ -88,7 +94,23 @@ final class Reloads {
                 || changed.maxWaiting() != before.maxWaiting()) {
             LOG.warn("The changes under \"redis\" and \"local\" take effect at the next start");
         }
+        warnOfVoidInterventions(old, rules.current());
         report(null);
+    }
+
+    /** They go by a policy's name and a source's spelling. */
+    private static void warnOfVoidInterventions(CompiledRules old, CompiledRules rules) {
+        Map<String, Long> counts = rules.interventions()
+                .all()
+                .filter(standing -> standing.what().kind() != Intervention.Kind.LOCKOUT)
+                .map(standing -> standing.what().caller())
+                .filter(caller -> rules.voids(caller, old))
+                .collect(Collectors.groupingBy(
+                        caller -> caller.source() + " under " + caller.policy(), TreeMap::new, Collectors.counting()));
+        counts.forEach((subject, count) -> LOG.warn(
+                "{} blocks and overrides of {} no longer hold, since the rules have lost that policy or source. Set them anew",
+                count,
+                subject));
     }
 
     private void report(@Nullable String fault) {

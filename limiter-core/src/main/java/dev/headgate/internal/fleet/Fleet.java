@@ -3,6 +3,7 @@ package dev.headgate.internal.fleet;
 import dev.headgate.internal.concurrent.LogThrottle;
 import dev.headgate.internal.concurrent.SystemTicker;
 import dev.headgate.internal.model.Identity;
+import dev.headgate.internal.model.Window;
 import dev.headgate.internal.store.RemoteFailure;
 import dev.headgate.internal.store.redis.FleetScript;
 import java.util.HexFormat;
@@ -44,6 +45,7 @@ public final class Fleet {
     private final AtomicBoolean sweeping = new AtomicBoolean();
     private final AtomicBoolean warnedOfRejection = new AtomicBoolean();
     private final LogThrottle overflows = new LogThrottle();
+    private volatile long heardMicros;
 
     /**
      * @param clock is used only without Redis
@@ -92,7 +94,7 @@ public final class Fleet {
         if (redis == null) {
             return;
         }
-        if (interventions.overrides.writeLater(new FleetScript.Row(id, 0, 0, ""))) {
+        if (interventions.overrides.writeLater(FleetScript.Row.lasting(id, 0, ""))) {
             flushSoon();
         } else if (overflows.isDue()) {
             LOG.warn(
@@ -112,7 +114,10 @@ public final class Fleet {
     }
 
     private void syncOverrides() {
-        interventions.overrides.sync((ids, mayHaveMissedSome) -> {
+        interventions.overrides.sync((ids, behind) -> {
+            // A forgotten plan stays in Redis for a minute.
+            boolean mayHaveMissedSome = behind || ticker.micros() - heardMicros > Window.MINUTE;
+            heardMicros = ticker.micros();
             Set<Long> forgotten = ids.stream()
                     .filter(id -> id.startsWith(FORGOTTEN_PLAN))
                     .map(id -> HexFormat.fromHexDigitsToLong(id.substring(FORGOTTEN_PLAN.length())))

@@ -4,6 +4,7 @@ import dev.headgate.Plan;
 import dev.headgate.internal.fleet.Intervention.Kind;
 import dev.headgate.internal.fleet.Intervention.Standing;
 import dev.headgate.internal.model.TimeSpans;
+import dev.headgate.internal.model.Window;
 import dev.headgate.internal.store.RemoteFailure;
 import dev.headgate.internal.store.Step;
 import dev.headgate.internal.store.redis.FleetScript;
@@ -126,7 +127,7 @@ public final class Interventions {
     }
 
     private static Row row(Intervention what, long lengthMicros) {
-        return new Row(what.kind().rowOf(what.caller().id()), 0, lengthMicros, what.text());
+        return Row.lasting(what.kind().rowOf(what.caller().id()), lengthMicros, what.text());
     }
 
     private static String words(List<CallerName> callers) {
@@ -158,10 +159,11 @@ public final class Interventions {
         }
     }
 
-    /** What this node knows of is ended even if Redis has lost it, or the node would write it back. */
+    /** A lift is written even where nothing seems to be in force: Redis may have lost what another node will write back. */
     private void end(Kind kind, String callerId) {
         String id = kind.rowOf(callerId);
-        table(kind).write(table(kind).copy.inForce(id) == null ? Mode.END : Mode.ALL, List.of(new Row(id, 0, 0, "")));
+        boolean onlyIfListed = kind == Kind.LOCKOUT && lockouts.copy.inForce(id) == null;
+        table(kind).write(onlyIfListed ? Mode.END : Mode.ALL, List.of(new Row(id, 0, 0, Window.HOUR, "")));
     }
 
     /** Lists a lock-out that has just begun, if there is room. It never waits. */

@@ -22,26 +22,32 @@ import org.slf4j.LoggerFactory;
  * This node's copy of a table of interventions. Reading it takes no lock.
  *
  * <p>Of two rows with one id the later counts, in whatever order they come. So an intervention is ended by a later row
- * that holds none, and a row stays for a minute after its end.
+ * that holds none, which stays for as long as the intervention would have lasted, and a minute more.
  */
 final class LocalTable {
     private static final Logger LOG = LoggerFactory.getLogger(LocalTable.class);
     private static final long KEPT_MICROS = Window.MINUTE;
 
     /** Its intervention is null if it holds none. */
-    record Entry(long atMicros, long endMicros, @Nullable Intervention what) {
+    record Entry(
+            long atMicros,
+            long endMicros,
+            long neededMicros,
+            @Nullable Intervention what) {
         Intervention.Standing standing() {
             return new Intervention.Standing(
                     Objects.requireNonNull(what), Clocks.instant(atMicros), Clocks.instant(endMicros));
         }
     }
 
+    private final int capacity;
     private final LongSupplier clock;
     private final Map<String, Entry> entries = new ConcurrentHashMap<>();
     private final Map<String, Integer> countByPolicy = new ConcurrentHashMap<>();
     private final LogThrottle unreadable = new LogThrottle();
 
-    LocalTable(LongSupplier clock) {
+    LocalTable(int capacity, LongSupplier clock) {
+        this.capacity = capacity;
         this.clock = clock;
     }
 
@@ -49,7 +55,7 @@ final class LocalTable {
         return entries.isEmpty();
     }
 
-    /** False if none is in force under the policy. It may be true for a minute after the last has run out. */
+    /** False if none is in force under the policy. It may stay true for a while after the last has run out. */
     boolean hasAny(String policy) {
         return countByPolicy.containsKey(policy);
     }
@@ -69,13 +75,22 @@ final class LocalTable {
         return entries.values().stream().filter(entry -> entry.what != null && entry.endMicros > now);
     }
 
+    boolean hasLaterThan(Row row) {
+        Entry known = entries.get(row.id());
+        return known != null && known.atMicros > row.atMicros();
+    }
+
     /** Returns whether the row is news. */
     synchronized boolean put(Row row) {
         Entry old = entries.get(row.id());
         if (old != null && old.atMicros >= row.atMicros()) {
             return false;
         }
-        Entry entry = new Entry(row.atMicros(), row.endMicros(), parse(row));
+        Entry entry = new Entry(
+                row.atMicros(),
+                row.endMicros(),
+                Math.max(row.neededMicros(), old == null ? 0 : old.neededMicros),
+                parse(row));
         count(entry, 1);
         entries.put(row.id(), entry);
         if (old != null) {
@@ -85,7 +100,7 @@ final class LocalTable {
     }
 
     /** Writes rows as Redis would, for a limiter that has none. Null if there is no room. */
-    synchronized @Nullable List<Row> write(int capacity, FleetScript.Mode mode, List<Row> rows) {
+    synchronized @Nullable List<Row> write(FleetScript.Mode mode, List<Row> rows) {
         long now = clock.getAsLong();
         if (entries.size() >= 2 * capacity) {
             removeIf((id, entry) -> entry.endMicros <= now);
@@ -108,6 +123,7 @@ final class LocalTable {
                         row.id(),
                         Math.max(now, old == null ? now : old.atMicros + 1),
                         now + row.endMicros(),
+                        now + row.neededMicros(),
                         row.value()));
             }
         }
@@ -144,10 +160,11 @@ final class LocalTable {
         });
     }
 
-    /** Drops the rows that ended more than a minute ago. */
+    /** Drops the rows that are no longer needed. If there are too many, that is all that have ended. */
     void sweep() {
-        long endedBy = clock.getAsLong() - KEPT_MICROS;
-        removeIf((id, entry) -> entry.endMicros < endedBy);
+        long longAgo = clock.getAsLong() - KEPT_MICROS;
+        boolean crowded = entries.size() > 2 * capacity;
+        removeIf((id, entry) -> entry.neededMicros < longAgo || (crowded && entry.endMicros < longAgo));
     }
 
     List<Row> rows(Predicate<String> ids) {
@@ -156,7 +173,11 @@ final class LocalTable {
                 .map(row -> {
                     Entry entry = row.getValue();
                     return new Row(
-                            row.getKey(), entry.atMicros, entry.endMicros, entry.what == null ? "" : entry.what.text());
+                            row.getKey(),
+                            entry.atMicros,
+                            entry.endMicros,
+                            entry.neededMicros,
+                            entry.what == null ? "" : entry.what.text());
                 })
                 .toList();
     }

@@ -1,5 +1,6 @@
 package dev.headgate.internal.fleet;
 
+import dev.headgate.internal.concurrent.LogThrottle;
 import dev.headgate.internal.store.RemoteFailure;
 import dev.headgate.internal.store.redis.FleetScript;
 import dev.headgate.internal.store.redis.FleetScript.Cursor;
@@ -11,10 +12,10 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.LongSupplier;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -31,8 +32,8 @@ final class ReplicatedTable {
 
     /** Hears of what a sync has brought. */
     interface Changes {
-        /** @param ids of the rows that are news */
-        void heard(List<String> ids, boolean mayHaveMissedSome);
+
+        void heard(List<String> newRowIds, boolean mayHaveMissedSome);
     }
 
     final LocalTable copy;
@@ -45,6 +46,7 @@ final class ReplicatedTable {
     private final Set<String> unread = ConcurrentHashMap.newKeySet();
 
     private final Map<String, Row> deferred = new ConcurrentHashMap<>();
+    private final LogThrottle losses = new LogThrottle();
     private Cursor cursor = Cursor.START;
 
     /** While the table is read from its start: when that began, and the rows so far. */
@@ -56,18 +58,18 @@ final class ReplicatedTable {
         this.name = name;
         this.capacity = capacity;
         this.redis = redis;
-        this.copy = new LocalTable(clock);
+        this.copy = new LocalTable(capacity, clock);
     }
 
     /**
-     * Writes rows, each with a length in place of its end. They hold here once this returns.
+     * Writes new rows. They hold here once this returns.
      *
      * @return false if there is no room
      * @throws RemoteFailure if Redis has not confirmed it
      */
     boolean write(Mode mode, List<Row> rows) {
         if (redis == null) {
-            return copy.write(capacity, mode, rows) != null;
+            return copy.write(mode, rows) != null;
         }
         List<Row> written = redis.write(name, capacity, mode, rows);
         for (Row row : written == null ? List.<Row>of() : written) {
@@ -117,12 +119,15 @@ final class ReplicatedTable {
             long askedMicros = redis.nowMicros();
             page = redis.read(name, cursor);
             boolean missedSome = page.state() != State.FOLLOWS && !cursor.equals(Cursor.START);
-            if (page.state() == State.LOST && copy.inForce().findAny().isPresent()) {
+            if (page.state() == State.LOST && copy.inForce().findAny().isPresent() && losses.isDue()) {
                 LOG.warn(
                         "Redis has lost {}, in a restart, a failover or a flush. This node writes back those that it knows",
                         name);
             }
-            if (page.state() == State.LOST && restore(redis, id -> true)) {
+            if (page.state() == State.LOST && !copy.isEmpty()) {
+                List<Row> known = copy.rows(id -> true);
+                known.forEach(row -> unread.add(row.id()));
+                restore(redis, known);
                 // What has been written back is not in this page.
                 cursor = Cursor.START;
                 changes.heard(List.of(), true);
@@ -134,7 +139,9 @@ final class ReplicatedTable {
             }
             List<String> news = new ArrayList<>();
             for (Row row : page.rows()) {
-                missing.remove(row.id());
+                if (!copy.hasLaterThan(row)) {
+                    missing.remove(row.id());
+                }
                 if (loaded != null) {
                     loaded.add(row.id());
                 }
@@ -144,28 +151,26 @@ final class ReplicatedTable {
             }
             cursor = page.next();
             changes.heard(news, missedSome && page.state() == State.ANEW);
-        } while (page.rows().size() == FleetScript.PAGE);
-        if (!missing.isEmpty()) {
-            restore(redis, missing::contains);
-        }
+        } while (page.hasMore());
+        Set<String> writtenBack = missing.isEmpty() ? Set.of() : restore(redis, copy.rows(missing::contains));
         Set<String> all = loaded;
         if (all != null && !copy.isEmpty()) {
             copy.removeIf(
                     (id, entry) -> entry.atMicros() < loadingSinceMicros && !all.contains(id) && !unread.contains(id));
         }
         loaded = null;
+        expected.removeAll(writtenBack);
         unread.removeAll(expected);
     }
 
-    /** Returns whether there was anything to write back. */
-    private boolean restore(FleetScript redis, Predicate<String> ids) {
-        copy.sweep();
-        List<Row> rows = copy.rows(ids);
+    /** Returns the ids of those that Redis lacked. */
+    private Set<String> restore(FleetScript redis, List<Row> rows) {
+        Set<String> written = new HashSet<>();
         for (int from = 0; from < rows.size(); from += FleetScript.PAGE) {
             List<Row> some = rows.subList(from, Math.min(rows.size(), from + FleetScript.PAGE));
-            redis.write(name, capacity, Mode.RESTORE, some);
-            some.forEach(row -> unread.add(row.id()));
+            Objects.requireNonNull(redis.write(name, capacity, Mode.RESTORE, some))
+                    .forEach(row -> written.add(row.id()));
         }
-        return !rows.isEmpty();
+        return written;
     }
 }

@@ -83,15 +83,25 @@ public final class Listeners {
     }
 
     public void tell(Consumer<LimiterListener> event) {
-        send(new Event(Kind.OTHER, listeners, event, null));
+        send(new Event(Kind.OTHER, listeners, event, null, 1));
     }
 
     public void tell(Reports.OfUsage usage) {
-        send(new Event(Kind.USAGE, ofUsage, listener -> listener.onUsage(usage), usage));
+        send(new Event(
+                Kind.USAGE,
+                ofUsage,
+                listener -> listener.onUsage(usage),
+                usage,
+                usage.who().weight()));
     }
 
-    public void tell(LimiterListener.RefusalReport refusal) {
-        send(new Event(Kind.REFUSAL, ofRefusals, listener -> listener.onRefusal(refusal), null));
+    public void tell(Reports.OfRefusal refusal) {
+        send(new Event(
+                Kind.REFUSAL,
+                ofRefusals,
+                listener -> listener.onRefusal(refusal),
+                null,
+                refusal.who().weight()));
     }
 
     private void send(Event event) {
@@ -99,13 +109,13 @@ public final class Listeners {
             return;
         }
         try {
-            if (room(event.kind).tryAcquire()) {
+            if (room(event.kind).tryAcquire(event.weight)) {
                 worker.execute(event);
             } else {
                 event.drop("the listeners are " + event.kind.room + " behind");
             }
         } catch (RejectedExecutionException e) {
-            room(event.kind).release();
+            room(event.kind).release(event.weight);
             event.drop("the limiter was closed");
         }
     }
@@ -116,6 +126,7 @@ public final class Listeners {
 
     private final class Event implements Runnable {
         private final Kind kind;
+        private final int weight;
         private final List<LimiterListener> audience;
         private final Consumer<LimiterListener> call;
         private final Reports.@Nullable OfUsage usage;
@@ -124,7 +135,9 @@ public final class Listeners {
                 Kind kind,
                 List<LimiterListener> audience,
                 Consumer<LimiterListener> call,
-                Reports.@Nullable OfUsage usage) {
+                Reports.@Nullable OfUsage usage,
+                int weight) {
+            this.weight = weight;
             this.kind = kind;
             this.audience = audience;
             this.call = call;
@@ -143,7 +156,7 @@ public final class Listeners {
                     }
                 }
             }
-            room(kind).release();
+            room(kind).release(weight);
         }
 
         void drop(String cause) {

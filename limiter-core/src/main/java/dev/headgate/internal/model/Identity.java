@@ -28,6 +28,11 @@ public record Identity(int source, String value, String key, boolean open) {
         return open ? key : ("#" + digest(value)).substring(0, MASKED_LENGTH);
     }
 
+    /** How many places something that holds this takes in a bounded room, so that long keys cannot fill the heap. */
+    public int weight() {
+        return 1 + value.length() / 256;
+    }
+
     public static String keyOf(String value) {
         return value.length() <= MAX_KEY_LENGTH ? value : "#" + digest(value);
     }

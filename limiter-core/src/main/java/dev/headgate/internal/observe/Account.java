@@ -34,6 +34,9 @@ public interface Account {
     /** As {@link dev.headgate.Limiter#grant(dev.headgate.Call)}. */
     void grant(Cost extra);
 
+    /** Throws an {@link IllegalArgumentException} if the key was typed, and no request can have it. */
+    void checkCanCall();
+
     /** As {@link dev.headgate.Limiter#lift}. */
     void lift(String by);
 

@@ -124,12 +124,12 @@ public final class Observers implements StoreListener {
     public void decided(List<Charge> charges, List<Charge> answered, Outcome outcome) {
         for (int i = 0; any() && i < charges.size(); i++) {
             if (Charge.isFirstOfHolder(charges, i)) {
-                decided(charges, charges.get(i), answered, outcome);
+                decided(charges.get(i), answered, outcome);
             }
         }
     }
 
-    private void decided(List<Charge> charges, Charge first, List<Charge> answered, Outcome outcome) {
+    private void decided(Charge first, List<Charge> answered, Outcome outcome) {
         Policy policy = first.limit().policy();
         int longest = outcome.applied() ? -1 : refuser(answered, outcome, first);
         CompiledLimit refuser = longest < 0 ? null : answered.get(longest).limit();

@@ -17,6 +17,7 @@ final class DueBills {
     private final long delayMicros;
     private final Consumer<Bill> whenDue;
     private final Map<Bill, Long> dueMicros = new LinkedHashMap<>();
+    private long weight;
     private boolean scheduled;
     private boolean closed;
 
@@ -28,24 +29,27 @@ final class DueBills {
 
     /** One that is here already keeps its time. */
     void add(Bill bill) {
-        Bill early = null;
+        List<Bill> early = List.of();
         synchronized (this) {
-            dueMicros.putIfAbsent(bill, ticker.micros() + delayMicros);
-            if (closed || dueMicros.size() > MAX) {
-                early = dueMicros.keySet().iterator().next();
-                dueMicros.remove(early);
-            } else if (!scheduled) {
+            weight += dueMicros.putIfAbsent(bill, ticker.micros() + delayMicros) == null
+                    ? bill.call.who().weight()
+                    : 0;
+            while (!dueMicros.isEmpty() && (closed || weight > MAX)) {
+                Bill oldest = dueMicros.keySet().iterator().next();
+                remove(oldest);
+                early = early.isEmpty() ? new ArrayList<>() : early;
+                early.add(oldest);
+            }
+            if (!scheduled && !closed) {
                 scheduled = true;
                 ticker.schedule(delayMicros, this::handOver);
             }
         }
-        if (early != null) {
-            whenDue.accept(early);
-        }
+        early.forEach(whenDue);
     }
 
     synchronized void remove(Bill bill) {
-        dueMicros.remove(bill);
+        weight -= dueMicros.remove(bill) == null ? 0 : bill.call.who().weight();
     }
 
     private void handOver() {
@@ -60,6 +64,7 @@ final class DueBills {
                     ticker.schedule(Math.max(LEAST_DELAY_MICROS, next.getValue() - now), this::handOver);
                 } else {
                     due.add(next.getKey());
+                    weight -= next.getKey().call.who().weight();
                     all.remove();
                 }
             }

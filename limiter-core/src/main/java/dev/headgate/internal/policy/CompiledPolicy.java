@@ -200,16 +200,17 @@ public final class CompiledPolicy {
 
     /** Whether a caller has neither a block nor an override. */
     public boolean isUsual(Identity who) {
-        if (!hasInterventions()) {
-            return true;
-        }
-        String id = idOf(who);
-        return interventions.blockedMicros(id) == 0 && interventions.overrideOf(id) == null;
+
+        return !hasInterventions() || (blockedMicros(who) == 0 && overrideOf(who) == null);
     }
 
-    /** What is left of a caller's block, or 0. */
+    /** What is left of a caller's block, or 0. A leaked key is blocked in whichever of the policy's sources it is sent. */
     public long blockedMicros(Identity who) {
-        return hasInterventions() ? interventions.blockedMicros(idOf(who)) : 0;
+        long left = 0;
+        for (String source : hasInterventions() ? keys.interchangeableWith(who.source()) : List.<String>of()) {
+            left = Math.max(left, interventions.blockedMicros(CallerName.idOf(policy.name(), source, who.key())));
+        }
+        return left;
     }
 
     private @Nullable Plan overrideOf(Identity who) {

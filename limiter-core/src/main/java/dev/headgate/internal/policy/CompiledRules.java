@@ -9,6 +9,7 @@ import dev.headgate.Policy;
 import dev.headgate.internal.api.CallPart;
 import dev.headgate.internal.config.Rules;
 import dev.headgate.internal.config.RulesDigest;
+import dev.headgate.internal.fleet.CallerName;
 import dev.headgate.internal.fleet.Interventions;
 import dev.headgate.internal.model.Quantities;
 import dev.headgate.internal.model.Source;
@@ -122,6 +123,14 @@ public final class CompiledRules {
             digest = known;
         }
         return known;
+    }
+
+    /** Whether the caller's policy has gone since the rules before, or counts by other sources. */
+    public boolean voids(CallerName caller, CompiledRules before) {
+        CompiledPolicy policy = held.get(caller.policy());
+        return policy != null
+                ? !policy.keys().sources().contains(caller.source())
+                : before.held.containsKey(caller.policy());
     }
 
     /** Whether the policy was among the rules, and a reload has taken it out. */

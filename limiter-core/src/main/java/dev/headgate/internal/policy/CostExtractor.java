@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.headgate.Cost;
 import dev.headgate.InvalidCostException;
-import dev.headgate.InvalidRequestException;
 import dev.headgate.internal.api.CallPart;
 import dev.headgate.internal.api.PolicySpec;
+import dev.headgate.internal.concurrent.LogThrottle;
 import dev.headgate.internal.model.CostRule;
 import dev.headgate.internal.model.KeyExpression;
 import dev.headgate.internal.model.Quantities;
@@ -20,15 +20,19 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Finds what one call costs a policy in each unit: what the call says, else what the policy says. */
 final class CostExtractor {
+    private static final Logger LOG = LoggerFactory.getLogger(CostExtractor.class);
     private static final Pattern DECIMAL = Pattern.compile("[0-9]{1,20}(?:\\.[0-9]{1,20})?");
 
     private final Map<String, CostRule> rules;
     private final Map<String, ValueSource> sources = new HashMap<>();
 
     private final boolean countsOnly;
+    private final LogThrottle faults = new LogThrottle();
 
     CostExtractor(PolicySpec policy, SourceExtractor extractor, MissingSources missing) {
         this.rules = policy.costs();
@@ -69,7 +73,13 @@ final class CostExtractor {
                 amounts.computeIfAbsent(unit, absent -> {
                     try {
                         return Math.max(0, read(unit, part));
-                    } catch (InvalidRequestException faulty) {
+                    } catch (RuntimeException faulty) {
+                        if (faults.isDue()) {
+                            LOG.warn(
+                                    "A cost in {} that no limit of the caller's counts could not be read, and is reported as 0: {}",
+                                    unit,
+                                    faulty.getClass().getName());
+                        }
                         return 0L;
                     }
                 });

@@ -16,6 +16,7 @@ import dev.headgate.internal.model.Source;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +31,7 @@ public final class KeyExtractor {
     private final List<List<Source>> alternatives;
     private final List<String> sources;
     private final List<Boolean> open;
+    private final List<String> sentByClient;
     private final int ownAlternatives;
     private final MissingSources.Watch watch;
     private final boolean single;
@@ -58,6 +60,10 @@ public final class KeyExtractor {
         this.open = alternatives.stream()
                 .map(joined -> joined.size() == 1 && joined.get(0).isOpen())
                 .toList();
+        this.sentByClient = IntStream.range(0, sources.size())
+                .filter(this::isSentByClient)
+                .mapToObj(sources::get)
+                .toList();
         this.single = key.alternatives().size() == 1;
         this.extractor = extractor;
         this.ipv6Prefix = ipv6Prefix;
@@ -70,6 +76,26 @@ public final class KeyExtractor {
     /** The names of all that can identify a caller, in the order in which they are tried. */
     public List<String> sources() {
         return sources;
+    }
+
+    /** Throws if a key that code or an operator has given is one that no request can have. */
+    public void checkCanCall(Identity who) {
+        IpAddress address = sources.get(who.source()).equals("ip") ? IpAddress.parseClient(who.value()) : null;
+        if (sources.get(who.source()).equals("ip")
+                && (address == null || !address.client(ipv6Prefix).equals(who.value()))) {
+            throw new IllegalArgumentException(
+                    "the key is not the address of one client; for a range, use \"when: ip = RANGE\" in a policy with a limit of 0");
+        }
+    }
+
+    /** The sources in which a client could send the key that it has sent in this one, which is among them. */
+    List<String> interchangeableWith(int source) {
+        return sentByClient.contains(sources.get(source)) ? sentByClient : sources.subList(source, source + 1);
+    }
+
+    private boolean isSentByClient(int source) {
+        return alternatives.get(source).stream()
+                .noneMatch(each -> each.isOpen() || each.followsAuthentication() || each.kind() == Source.Kind.ARG);
     }
 
     /** False for a caller who is counted by address, or with everyone else. */

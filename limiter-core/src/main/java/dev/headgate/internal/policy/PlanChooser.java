@@ -20,7 +20,6 @@ import dev.headgate.internal.text.Spelling;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -141,15 +140,11 @@ final class PlanChooser {
         return override.name().isPresent() || override.equals(Plan.standard());
     }
 
-    /** The override's plan in place of the caller's. They keep their billing day, and own limits that it does not set. */
+    /** The override's plan in place of the caller's. They keep only their billing day. */
     private Plan changed(Plan own, Plan override) {
-        Map<String, Limit> ofOldPlan = find(own).limits();
         Plan next = find(override);
         Plan plan = next.name().map(Plan::named).orElse(Plan.standard());
-        Map<String, Limit> limits = new LinkedHashMap<>(own.limits());
-        limits.entrySet().removeAll(ofOldPlan.entrySet());
-        limits.putAll(next.limits());
-        for (Map.Entry<String, Limit> limit : limits.entrySet()) {
+        for (Map.Entry<String, Limit> limit : next.limits().entrySet()) {
             plan = plan.withLimit(limit.getKey(), limit.getValue());
         }
         return own.billingDay().isPresent()

@@ -2,10 +2,12 @@ package dev.headgate.internal.queue;
 
 import dev.headgate.internal.concurrent.Futures;
 import dev.headgate.internal.concurrent.Ticker;
+import dev.headgate.internal.permit.Blocks;
 import dev.headgate.internal.permit.DecidedPermit;
 import dev.headgate.internal.policy.Charge;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
@@ -33,7 +35,7 @@ final class PermitDelivery {
             return;
         }
         slowed.add(waiter);
-        Ticker.Scheduled end = ticker.schedule(delay, () -> waiter.result.complete(decided));
+        Ticker.Scheduled end = ticker.schedule(delay, () -> waiter.result.complete(unlessBlocked(waiter, decided)));
         Futures.onSuccess(waiter.result.handle((told, cancelled) -> waiter), done -> {
             end.cancel();
             slowed.remove(done);
@@ -42,6 +44,11 @@ final class PermitDelivery {
         if (closed) {
             close();
         }
+    }
+
+    /** For a grant that has had to wait: the refusal of a caller who has been blocked since, else the grant. */
+    static DecidedPermit unlessBlocked(Waiter waiter, DecidedPermit granted) {
+        return Objects.requireNonNullElse(Blocks.refusal(waiter.call.rules(), waiter.call.charges()), granted);
     }
 
     private static Charge slowedBy(DecidedPermit decided) {

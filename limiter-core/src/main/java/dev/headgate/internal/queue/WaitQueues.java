@@ -345,7 +345,7 @@ public final class WaitQueues {
             synchronized (this) {
                 remove(head);
             }
-            delivery.give(head, granted);
+            delivery.give(head, PermitDelivery.unlessBlocked(head, granted));
             resume(queue);
         });
     }

@@ -36,10 +36,11 @@ class InterventionsTest {
               chat:
                 key: principal
                 limits: { daily: { allow: 2/day, warn-at: 50% }, monthly: 100/month }
-                plans: { pro: { daily: 5/day }, big: { monthly: 900/month }, staff: unlimited }
+                plans: { pro: { daily: 5/day }, big: { monthly: 900/month }, staff: unlimited, free: {} }
                 customers: { acme: { plan: big, limits: { daily: 3/day }, billing-day: 15 } }
               plain: { key: principal, limit: 1000000/min }
-              secret: { key: "header:x-api-key", limit: 9/h }
+              secret: { key: "header:x-api-key | header:x-key", limit: 9/h }
+              site: { key: ip, limit: 9/h, slow-down: { after: 0%, step: 1s } }
               queued: { key: global, limit: 1 concurrent, queue: { size: 5, max-wait: 1h } }
               login: { key: principal, limit: 1/h, lockout: 5h }
               trial: { key: principal, limit: 1/h, mode: shadow }
@@ -132,6 +133,8 @@ class InterventionsTest {
         Instant monthEnds = limiter.tryAcquire(acme).limits().get(1).resetsAt();
         assertThat(quotas(limiter, acme)).containsExactly(3L, 900L);
 
+        limiter.override(acme, Plan.named("free"), HOUR, "a plan with no limits of its own");
+        assertThat(quotas(limiter, acme)).containsExactly(2L, 100L);
         limiter.override(acme, Plan.named("pro"), HOUR, "a plan");
         assertThat(quotas(limiter, acme.withPlan("staff"))).containsExactly(5L, 100L);
         limiter.override(acme, Plan.standard().withLimit("monthly", "7/month"), HOUR, "one limit");
@@ -160,15 +163,22 @@ class InterventionsTest {
     void whatWouldDoNothingIsRefused(Nodes nodes) {
         Limiter limiter = nodes.start(RULES);
         Map.<String, ThrowingCallable>of(
-                        "shadow mode", () -> limiter.block(Call.to("trial", "ann"), HOUR, ""),
-                        "unknown policy", () -> limiter.block(Call.to("chta", "ann"), HOUR, ""),
-                        "366 days", () -> limiter.block(ANN, Duration.ZERO, ""),
-                        "200 characters", () -> limiter.block(ANN, HOUR, "x".repeat(201)),
-                        "no plan named", () -> limiter.override(ANN, Plan.named("gold"), HOUR, ""),
-                        "hourly", () -> limiter.override(ANN, Plan.standard().withLimit("hourly", "5/h"), HOUR, ""),
+                        "shadow mode",
+                        () -> limiter.block(Call.to("trial", "ann"), HOUR, ""),
+                        "one client",
+                        () -> limiter.block(Call.to("site", "10.0.0.0/8"), HOUR, ""),
+                        "unknown policy",
+                        () -> limiter.block(Call.to("chta", "ann"), HOUR, ""),
+                        "366 days",
+                        () -> limiter.block(ANN, Duration.ZERO, ""),
+                        "200 characters",
+                        () -> limiter.block(ANN, HOUR, "x".repeat(201)),
+                        "no plan named",
+                        () -> limiter.override(ANN, Plan.named("gold"), HOUR, ""),
+                        "hourly",
+                        () -> limiter.override(ANN, Plan.standard().withLimit("hourly", "5/h"), HOUR, ""),
                         "tokens",
-                                () -> limiter.override(
-                                        ANN, Plan.standard().withLimit("daily", "5 tokens/day"), HOUR, ""))
+                        () -> limiter.override(ANN, Plan.standard().withLimit("daily", "5 tokens/day"), HOUR, ""))
                 .forEach((cause, action) -> assertThatThrownBy(action)
                         .isInstanceOf(IllegalArgumentException.class)
                         .hasMessageContaining(cause));
@@ -228,5 +238,34 @@ class InterventionsTest {
         Intervention read = Intervention.parse("O1", sent.text());
         assertThat(read).isEqualTo(sent);
         assertThat(read.text()).isEqualTo(sent.text()).matches("[!-~]+");
+    }
+
+    @OnManualClock
+    void aLeakedKeyIsBlockedInEverySourceAndAReloadThatVoidsThatSaysSo(Nodes nodes) {
+        Limiter limiter = nodes.start(RULES);
+        limiter.block(Call.to("secret", "sk-live").and("site", "2001:db8::1"), HOUR, "leaked");
+        assertThat(granted(limiter, Call.to("secret", caller("header:x-key", "sk-live")), 1))
+                .isZero();
+        try (LogCapture log = new LogCapture()) {
+            limiter.replaceRules("test", RULES.replace("header:x-api-key", "lower(header:x-api-key)"));
+            assertThat(log.lines())
+                    .filteredOn(line -> line.contains("no longer hold"))
+                    .singleElement()
+                    .asString()
+                    .contains("header:x-api-key under secret");
+        }
+    }
+
+    @OnManualClock
+    void aCallThatIsBlockedWhileItIsSlowedDownIsRefusedAndRefunded(Nodes nodes) {
+        Limiter limiter = nodes.start(RULES);
+        Call site = Call.to("site", "192.0.2.1");
+        granted(limiter, site, 2);
+        CompletableFuture<Permit> slowed = limiter.acquireAsync(site);
+        assertThat(slowed).isNotDone();
+        limiter.block(site, HOUR, "a flood");
+        nodes.time.advance(Duration.ofSeconds(10));
+        assertThat(slowed.join().granted()).isFalse();
+        assertUsed(limiter, site, 2, 0);
     }
 }

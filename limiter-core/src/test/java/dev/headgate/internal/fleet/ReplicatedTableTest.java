@@ -54,11 +54,11 @@ class ReplicatedTableTest {
     }
 
     private static Row block(Object id) {
-        return new Row("B" + id, 0, HOUR, "kind=BLOCK&policy=p");
+        return Row.lasting("B" + id, HOUR, "kind=BLOCK&policy=p");
     }
 
     private static Row lift(Object id) {
-        return new Row("B" + id, 0, 0, "");
+        return Row.lasting("B" + id, 0, "");
     }
 
     private static void write(ReplicatedTable node, Row... rows) {
@@ -114,16 +114,10 @@ class ReplicatedTableTest {
         ReplicatedTable writer = node(9, true);
         ReplicatedTable witness = node(9, true);
         write(writer, block("a"), block("b"));
-        redis.cli(
-                "eval",
-                "for _, k in ipairs(redis.call('KEYS', 't:*')) do redis.call('SET', 'copy' .. k, redis.call('DUMP', k)) end",
-                "0");
+        saveSnapshot();
         write(writer, lift("a"), block("c"));
         assertThat(synced(witness)).containsExactly("b", "c");
-        redis.cli(
-                "eval",
-                "for _, k in ipairs(redis.call('KEYS', 'copy*')) do redis.call('RESTORE', k:sub(5), 0, redis.call('GET', k), 'REPLACE') end",
-                "0");
+        restoreSnapshot();
         write(node(9, true), block("d"));
 
         synced(witness);
@@ -131,18 +125,23 @@ class ReplicatedTableTest {
         assertThat(synced(node(9, true))).containsExactly("b", "c", "d");
     }
 
-    @Test
-    void nodesAgreeOnWhatWasLastOrderedThroughAnyHistory() {
-        Random random = new Random(1);
+    @ParameterizedTest
+    @ValueSource(ints = {1, 2, 3})
+    void nodesAgreeOnWhatWasLastOrderedThroughAnyHistory(int seed) {
+        Random random = new Random(seed);
         List<ReplicatedTable> nodes =
                 Stream.generate(() -> node(99, true)).limit(3).toList();
         Set<String> expected = new TreeSet<>();
-        for (int step = 0; step < 600; step++) {
+        for (int step = 0; step < 1_000; step++) {
             ReplicatedTable node = nodes.get(random.nextInt(nodes.size()));
             String id = Integer.toString(random.nextInt(12));
             int choice = random.nextInt(40);
             if (choice == 0) {
                 redis.cli("flushall");
+            } else if (choice == 1) {
+                saveSnapshot();
+            } else if (choice == 2) {
+                restoreSnapshot();
             } else if (choice < 12) {
                 write(node, block(id));
                 expected.add(id);
@@ -160,5 +159,45 @@ class ReplicatedTableTest {
                 }
             }
         }
+    }
+
+    @Test
+    void aLiftIsKeptForAsLongAsWhatItLiftedWouldHaveLasted() {
+        ReplicatedTable cutOff = node(9, true);
+        write(cutOff, block("a"));
+        write(node(9, true), lift("a"));
+        long[] later = {0};
+        FleetScript script = remote.fleet();
+        ReplicatedTable witness = new ReplicatedTable("rows", 9, script, () -> script.nowMicros() + later[0]);
+        synced(witness);
+        assertThat(Double.parseDouble(redis.cli("zscore", "t:1:{fleet}:rows:needed", "Ba")))
+                .isGreaterThan(script.nowMicros() + HOUR / 2.0);
+
+        later[0] = HOUR / 2;
+        witness.copy.sweep();
+        redis.cli("flushall");
+        for (int round = 0; round < 2; round++) {
+            List.of(cutOff, witness).forEach(ReplicatedTableTest::synced);
+        }
+        assertThat(synced(cutOff)).isEmpty();
+        later[0] = 2 * HOUR;
+        witness.copy.sweep();
+        assertThat(witness.copy.isEmpty()).isTrue();
+    }
+
+    private static void saveSnapshot() {
+        redis.cli(
+                "eval",
+                "for _, k in ipairs(redis.call('KEYS', 'copy*')) do redis.call('DEL', k) end"
+                        + " for _, k in ipairs(redis.call('KEYS', 't:*')) do redis.call('SET', 'copy' .. k, redis.call('DUMP', k)) end",
+                "0");
+    }
+
+    private static void restoreSnapshot() {
+        redis.cli(
+                "eval",
+                "for _, k in ipairs(redis.call('KEYS', 't:*')) do redis.call('DEL', k) end"
+                        + " for _, k in ipairs(redis.call('KEYS', 'copy*')) do redis.call('RESTORE', k:sub(5), 0, redis.call('GET', k)) end",
+                "0");
     }
 }

@@ -305,4 +305,14 @@ class UsageFeedTest {
                         "\"time\":\"2027-01-01T00:00:00Z\"",
                         "\"costs\":{\"tokens\":1000,\"usd\":2.5}");
     }
+
+    @OnManualClock
+    void aCostThatNoLimitCountsFailsNoCall(Nodes nodes) {
+        Limiter limiter = nodes.start(listening(nodes.builder(
+                        "policies: { p: { limit: 9 tokens/h, cost: { tokens: size }, plans: { staff: unlimited } } }"))
+                .resolver("size", caller -> {
+                    throw new IllegalStateException();
+                }));
+        assertThat(granted(limiter, Call.to("p", "ann").withPlan("staff"), 1)).isEqualTo(1);
+    }
 }

@@ -45,12 +45,21 @@ public final class FleetScript {
         RESTORE
     }
 
-    /** Of two with one id, the later counts. One that is yet to be written has no time, and a length for its end. */
-    public record Row(String id, long atMicros, long endMicros, String value) {}
+    /**
+     * Of two with one id, the later counts. One that is yet to be written has no time, and its other times count from then.
+     *
+     * @param neededMicros until when it is kept, so that no earlier row can come back: its end, or that of one it replaced
+     */
+    public record Row(String id, long atMicros, long endMicros, long neededMicros, String value) {
+        /** One that is yet to be written. */
+        public static Row lasting(String id, long micros, String value) {
+            return new Row(id, 0, micros, micros, value);
+        }
+    }
 
     /** How far a node has read a table. Only the script looks inside. */
-    public record Cursor(String epoch, String after, String lastId, String since) {
-        public static final Cursor START = new Cursor("0", "0", "", "0");
+    public record Cursor(String epoch, String after, String since) {
+        public static final Cursor START = new Cursor("0", "0", "0");
     }
 
     /** How a page goes with what the node has read before. */
@@ -62,7 +71,7 @@ public final class FleetScript {
         LOST
     }
 
-    public record Page(State state, Cursor next, List<Row> rows) {}
+    public record Page(State state, Cursor next, boolean hasMore, List<Row> rows) {}
 
     public record Report(String node, long atMicros, String text) {}
 
@@ -85,29 +94,35 @@ public final class FleetScript {
     /** The rows that were written, with their times. Null if the table has no room for them. */
     public @Nullable List<Row> write(String table, int capacity, Mode mode, List<Row> rows) {
         List<Object> lines = new ArrayList<>(List.of("write", mode, capacity));
-        rows.forEach(row -> lines.addAll(List.of(row.id, row.atMicros, row.endMicros, row.value)));
+        rows.forEach(row -> lines.addAll(List.of(row.id, row.atMicros, row.endMicros, row.neededMicros, row.value)));
         List<String> reply = run(keysOf(table), lines);
         return reply.equals(List.of("full")) ? null : rows(reply);
     }
 
     public Page read(String table, Cursor from) {
-        List<String> reply = run(keysOf(table), List.of("read", from.epoch, from.after, from.lastId, from.since));
+        List<String> reply = run(keysOf(table), List.of("read", from.epoch, from.after, from.since));
         return new Page(
                 State.valueOf(reply.get(0)),
-                new Cursor(reply.get(1), reply.get(2), reply.get(3), reply.get(4)),
+                new Cursor(reply.get(1), reply.get(2), reply.get(3)),
+                Boolean.parseBoolean(reply.get(4)),
                 rows(reply.subList(5, reply.size())));
     }
 
     private List<String> keysOf(String table) {
-        return Stream.of("", ":entries", ":changes", ":ends")
+        return Stream.of("", ":entries", ":changes", ":ends", ":needed")
                 .map(part -> keys.ofFleet(table + part))
                 .toList();
     }
 
     private static List<Row> rows(List<String> lines) {
         return lines.stream()
-                .map(line -> line.split(" ", 4))
-                .map(words -> new Row(words[0], Long.parseLong(words[1]), Long.parseLong(words[2]), words[3]))
+                .map(line -> line.split(" ", 5))
+                .map(words -> new Row(
+                        words[0],
+                        Long.parseLong(words[1]),
+                        Long.parseLong(words[2]),
+                        Long.parseLong(words[3]),
+                        words[4]))
                 .toList();
     }
 

@@ -109,12 +109,16 @@ final class AdminAccounts {
         Duration length = TimeSpans.duration(form.required("for"));
         String reason = form.required("reason");
         Found found = callers.find(form);
+        Optional.ofNullable(found.account()).ifPresent(Account::checkCanCall);
         console.impose(found.name(), plan, length, operator, reason);
         return usage(found);
     }
 
-    JsonObject lift(HttpServletRequest form, String operator) throws Rejection {
-        Found found = callers.find(new AdminForm(form));
+    JsonObject lift(HttpServletRequest request, String who) throws Rejection {
+        AdminForm form = new AdminForm(request, "reason");
+        String reason = form.optional("reason");
+        String operator = reason == null ? who : who + " (" + reason + ")";
+        Found found = callers.find(form);
         Account account = found.account();
         if (account == null || console.hasLost(found.name().policy())) {
             console.interventions().lift(found.name(), operator);
