@@ -36,7 +36,7 @@ public final class RulesWatcher {
         this.lastSeen = handled;
     }
 
-    /** @param onFault hears why the file as it now stands is not in force */
+    /** Starts to look. The last argument hears why the file as it now stands is not in force. */
     public void start(Ticker ticker, Consumer<Rules> apply, Consumer<String> onFault) {
         ticker.schedule(LOOK_EVERY_MICROS, () -> {
             start(ticker, apply, onFault);

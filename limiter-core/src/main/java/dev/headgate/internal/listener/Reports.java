@@ -16,7 +16,7 @@ import java.util.TreeMap;
 public final class Reports {
     private Reports() {}
 
-    /** @param stored by unit, with money in millionths */
+    /** Its costs are stored by unit, with money in millionths. */
     public record OfUsage(
             String id,
             Optional<String> corrects,

@@ -9,6 +9,8 @@ import org.jspecify.annotations.Nullable;
 /** One caller's counters under one policy, on the plan of the call that it came from. It never gives up a secret key. */
 public interface Account {
     /**
+     * Where the caller stands.
+     *
      * @param estimate whether Redis did not answer
      * @param block what stands for the caller's block, if they have one
      * @param planIsLastSeen whether the plan is that of the caller's last call, which only a request could confirm

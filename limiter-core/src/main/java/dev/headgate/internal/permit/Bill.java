@@ -58,7 +58,7 @@ final class Bill extends DecidedPermit {
     private long endedMicros = Long.MIN_VALUE;
     private @Nullable String firstId;
 
-    /** @param counted whether its cost has been given out as spent already */
+    /** It is counted if its cost has been given out as spent already. */
     Bill(CallCost call, boolean counted, Audience audience, LongSupplier clock) {
         super(List.of(), UNLIMITED.outcome());
         this.call = call;

@@ -54,7 +54,7 @@ public final class Billing implements Bill.Audience {
         return feeds;
     }
 
-    /** @param counted whether its cost has been given out as spent already */
+    /** It is counted if its cost has been given out as spent already. */
     DecidedPermit begin(CallCost call, boolean counted) {
         Bill bill = new Bill(call, counted, this, clock);
         if (feeds) {
