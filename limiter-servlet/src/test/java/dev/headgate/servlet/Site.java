@@ -261,7 +261,7 @@ public final class Site implements AfterEachCallback {
                 .toList();
     }
 
-    void stop() throws Exception {
+    public void stop() throws Exception {
         while (!resources.isEmpty()) {
             resources.pop().close();
         }

@@ -95,6 +95,10 @@ public final class Browser implements AutoCloseable {
         post("/url", Map.of("url", url));
     }
 
+    public void forgetCookies() {
+        send("DELETE", "/cookie", null);
+    }
+
     /** Sets the size of the page in CSS pixels, and the colours that the user prefers. */
     public void emulate(int width, int height, boolean dark) {
         devTools(
@@ -116,6 +120,10 @@ public final class Browser implements AutoCloseable {
         post(element(selector) + "/value", Map.of("text", text));
     }
 
+    public void clear(String selector) {
+        post(element(selector) + "/clear", Map.of());
+    }
+
     /** Presses keys, wherever the focus is. */
     public void press(String keys) {
         List<Map<String, String>> strokes = keys.codePoints()
@@ -129,6 +137,13 @@ public final class Browser implements AutoCloseable {
     public String confirm() {
         String question = send("GET", "/alert/text", null).getAsString();
         post("/alert/accept", Map.of());
+        return question;
+    }
+
+    /** Answers no to the page's dialog, and returns what it asked. */
+    public String decline() {
+        String question = send("GET", "/alert/text", null).getAsString();
+        post("/alert/dismiss", Map.of());
         return question;
     }
 
@@ -153,6 +168,11 @@ public final class Browser implements AutoCloseable {
     public String awaitText(String selector, String part) {
         Callable<String> shown = () -> text(selector);
         return await(selector + " shows " + part).atMost(PATIENCE).until(shown, text -> text.contains(part));
+    }
+
+    /** Waits until a JavaScript expression has this value, as text. */
+    public void awaitValue(String expression, String value) {
+        await(expression).atMost(PATIENCE).until(() -> evaluate(expression), value::equals);
     }
 
     /** The warnings and errors in the console since this was last called, such as breaches of a content policy. */

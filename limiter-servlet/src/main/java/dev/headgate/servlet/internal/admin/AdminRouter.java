@@ -11,8 +11,8 @@ import jakarta.servlet.http.MappingMatch;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Routes the admin servlet's requests. The page's files hold no data: all of that comes through the API. */
@@ -21,9 +21,25 @@ public final class AdminRouter {
     private static final int LISTED_CALLERS = 10;
     private static final String FORM = "application/x-www-form-urlencoded";
     private static final String PAGE = "index.html";
-    private static final String SCRIPT = "text/javascript";
-    private static final Map<String, String> FILES =
-            Map.of("admin.css", "text/css", "admin.js", SCRIPT, "views.js", SCRIPT, "dom.js", SCRIPT);
+    private static final Set<String> FILES = Set.of(
+            "admin.css",
+            "account-view.js",
+            "account.js",
+            "admin.js",
+            "api.js",
+            "bars.js",
+            "callers.js",
+            "charts.js",
+            "dom.js",
+            "format.js",
+            "grant.js",
+            "in-force.js",
+            "interventions.js",
+            "look-up.js",
+            "nodes.js",
+            "rules.js",
+            "store.js",
+            "updates.js");
     private static final String CONTENT_POLICY = "default-src 'none'; script-src 'self'; style-src 'self';"
             + " connect-src 'self'; img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none';"
             + " require-trusted-types-for 'script'";
@@ -74,9 +90,9 @@ public final class AdminRouter {
                 response.setHeader("Location", "./" + prefix.substring(prefix.lastIndexOf('/') + 1) + "/");
             } else if (file.isEmpty()) {
                 page(request, response);
-            } else if (FILES.containsKey(file) && !access.isClosed()) {
+            } else if (FILES.contains(file) && !access.isClosed()) {
                 allow("GET", request, response);
-                send(file, FILES.get(file), response);
+                send(file, file.endsWith(".css") ? "text/css" : "text/javascript", response);
             } else {
                 api(file, request, response).send(response, "application/json");
             }
@@ -124,15 +140,16 @@ public final class AdminRouter {
     private JsonObject report(String path, HttpServletRequest request, HttpServletResponse response) throws Rejection {
         allow("GET", request, response);
         AdminQuery query = new AdminQuery(request);
+        String node = request.getLocalAddr() + ":" + request.getLocalPort();
         return switch (path) {
             case "api/policies" -> reports.policies();
             case "api/store" -> reports.store();
             case "api/overrides" -> OverrideList.page(console.interventions(), query);
-            case "api/fleet" -> trafficReports.ofFleet(query.rows(LISTED_CALLERS, FleetFigures.MAX_CALLERS));
-            default ->
-                trafficReports.ofNode(
-                        request.getLocalAddr() + ":" + request.getLocalPort(),
-                        query.rows(LISTED_CALLERS, FleetFigures.MAX_CALLERS));
+            case "api/fleet" ->
+                trafficReports
+                        .ofFleet(query.rows(LISTED_CALLERS, FleetFigures.MAX_CALLERS))
+                        .put("node", node);
+            default -> trafficReports.ofNode(node, query.rows(LISTED_CALLERS, FleetFigures.MAX_CALLERS));
         };
     }
 

@@ -6,6 +6,7 @@ import dev.headgate.internal.observe.Console;
 import dev.headgate.servlet.internal.response.JsonObject;
 import dev.headgate.servlet.internal.response.Rejection;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -154,10 +155,19 @@ final class CallerFinder {
         return traffic.find(other -> other.holder().equals(holder));
     }
 
-    /** What this node's lists say of the caller. */
+    /** What this node's lists say of the caller, or the fleet's if this node has not refused them. */
     Optional<Figures.CallerRow> recentTraffic(Found found) {
-        return Optional.ofNullable(found.account)
+        Optional<Figures.CallerRow> here = Optional.ofNullable(found.account)
                 .flatMap(this::lastSeen)
                 .map(row -> new Figures.CallerRow(found.name, row.calls(), row.refused(), row.limit()));
+        if (here.map(Figures.CallerRow::limit).isPresent()) {
+            return here;
+        }
+        return fleet.view()
+                .sum()
+                .callers()
+                .filter(row -> row.caller().id().equals(found.name.id()))
+                .max(Comparator.comparingLong(Figures.CallerRow::refused))
+                .or(() -> here);
     }
 }

@@ -9,103 +9,14 @@ import dev.headgate.Caller;
 import dev.headgate.Cost;
 import dev.headgate.Limiter;
 import dev.headgate.Permit;
-import dev.headgate.servlet.AdminServlet;
-import dev.headgate.servlet.Site;
-import dev.headgate.testing.Browser;
 import dev.headgate.testing.RedisServer;
-import java.io.IOException;
-import java.math.BigDecimal;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
-import java.util.Random;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The page in a real Chromium. It leaves its screenshots in {@code target/screenshots}. */
-@Tag("slow")
-class AdminPageTest {
-    private static final String TOKEN = "a-long-token-for-the-tests";
-    private static final String MARKUP = "<img src=x onerror=\"document.title='run'\"><b>é&amp;</b>";
-    private static final String RULES = """
-            policies:
-              chat:
-                match: POST /v1/chat/**
-                key: principal
-                limits:
-                  rate: 1/s burst 5
-                  daily: { allow: 100/day, warn-at: 80% }
-                  tokens: 20k tokens/min
-                  budget: 1 usd/month
-                plan: attribute:plan
-                plans:
-                  pro: { rate: 10/s burst 20, daily: 10k/day, tokens: 400k tokens/min, budget: 50 usd/month }
-              login: { match: POST /login, key: ip, limit: 20/min }
-              search: { match: GET /search, key: "header:x-api-key", limit: 4/s, mode: shadow }
-            """;
-
-    private static Browser browser;
-
-    @RegisterExtension
-    final Site site = new Site();
-
-    private Limiter limiter;
-
-    @BeforeAll
-    static void startBrowser() throws IOException {
-        browser = Browser.start();
-    }
-
-    @AfterAll
-    static void stopBrowser() {
-        browser.close();
-    }
-
-    @BeforeEach
-    void useADesktop() {
-        browser.open("about:blank");
-        // Reading empties the log of what the last test left, such as a poll after its server had stopped.
-        browser.complaints();
-        browser.emulate(1100, 1160, false);
-    }
-
-    private void serve(Limiter served) throws Exception {
-        limiter = served;
-        site.at("/app").servlet("/admin/*", new AdminServlet(limiter, TOKEN)).start();
-        site.send("/app/admin/");
-    }
-
-    private void signIn() {
-        browser.open(site.url("/app/admin"));
-        browser.awaitText("#sign-in", "Admin token");
-        browser.press(TOKEN + ENTER);
-        browser.awaitText("#node", "Node 127.0.0.1");
-        assertThat(browser.complaints()).allMatch(complaint -> complaint.contains("status of 401"));
-    }
-
-    private boolean chat(String user, String plan) {
-        Caller caller = new Caller() {
-            @Override
-            public String principal() {
-                return user;
-            }
-        };
-        Cost cost = Cost.of("tokens", 300).and("usd", new BigDecimal("0.0045"));
-        return limiter.tryAcquire(Call.to("chat", caller).withPlan(plan).withCost(cost))
-                .granted();
-    }
-
-    private void exhaust(String user) {
-        for (int i = 0; i < 7; i++) {
-            chat(user, "free");
-        }
-    }
-
+/** Signing in, the figures of one node, and how the page behaves. */
+class AdminPageTest extends PageFixture {
     @Test
     void aWrongTokenShowsNothingAndIsAskedForAgain() throws Exception {
         serve(site.limiter(RULES));
@@ -236,8 +147,6 @@ class AdminPageTest {
         String light = browser.evaluate("getComputedStyle(document.body).backgroundColor");
         browser.click("#most-refused button");
         browser.awaitText("#bars", "usd used");
-        browser.click("h1");
-        shoot("desktop");
 
         exhaust("W".repeat(64));
         browser.awaitText("#heaviest", "WWW");
@@ -246,30 +155,7 @@ class AdminPageTest {
         assertThat(browser.evaluate("getComputedStyle(document.body).backgroundColor"))
                 .isNotEqualTo(light);
         assertThat(browser.evaluate("document.documentElement.scrollWidth")).isEqualTo("360");
-        shoot("phone");
-    }
-
-    private void playFiveMinutes() {
-        Random random = new Random(7);
-        for (int second = 0; second < 300; second++) {
-            for (int i = random.nextInt(4) + (second > 150 && second < 210 ? 14 : 3); i > 0; i--) {
-                chat(random.nextInt(5) == 0 ? "globex" : "acme", "pro");
-            }
-            for (int i = second > 90 ? random.nextInt(5) : 0; i > 0; i--) {
-                chat("hobbyist", "free");
-            }
-            for (int i = random.nextInt(2) + (second > 220 && second < 250 ? 4 : 0); i > 0; i--) {
-                limiter.tryAcquire("login", second > 220 && second < 250 ? "203.0.113.7" : "198.51.100.24");
-            }
-            for (int i = random.nextInt(8); i > 0; i--) {
-                limiter.tryAcquire("search", "sk-search");
-            }
-            site.time.advance(Duration.ofSeconds(second < 299 ? 1 : 0));
-        }
-    }
-
-    private static void shoot(String name) throws IOException {
-        browser.screenshot(Path.of("target", "screenshots", "admin-" + name + ".png"));
+        shoot("busy");
     }
 
     @Test

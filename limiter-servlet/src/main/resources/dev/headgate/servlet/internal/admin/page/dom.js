@@ -27,17 +27,31 @@ export function offer(select, options) {
   select.replaceChildren(...pairs.map(([value, text]) => new Option(text, value, false, value === chosen)));
 }
 
-const numbers = new Intl.NumberFormat(undefined, { maximumFractionDigits: 6 });
-const times = new Intl.DateTimeFormat(undefined, {
-  month: 'short', day: 'numeric', hour: 'numeric', minute: '2-digit', timeZoneName: 'short',
-});
+export const badge = (text, tone = '') => html('span', { class: 'scope', 'data-tone': tone }, text);
 
-export const number = value => numbers.format(value);
+/** A table's cell, with the heading that it shows on a narrow screen. */
+export const cell = (heading, ...children) => html('td', { 'data-heading': heading }, html('div', {}, ...children));
 
-export const time = instant => times.format(new Date(instant));
+export function button(attributes, action, ...children) {
+  const element = html('button', { type: 'button', ...attributes }, ...children);
+  element.addEventListener('click', action);
+  return element;
+}
 
-export function span(millis) {
-  const seconds = Math.ceil(millis / 1000);
-  const [size, unit] = [[86400, 'days'], [3600, 'hours'], [60, 'minutes']].find(([size]) => seconds >= 2 * size) ?? [1, 's'];
-  return `${Math.round(seconds / size)} ${unit}`;
+/** Makes a child for each item. That of an unchanged item is kept, and with it the focus. */
+export function list(parent, items, make) {
+  const keyed = new Map(items.map(item => [JSON.stringify(item), item]));
+  [...parent.children].filter(child => !keyed.has(child.itemKey)).forEach(child => child.remove());
+  const kept = new Map([...parent.children].map(child => [child.itemKey, child]));
+  [...keyed].forEach(([itemKey, item], place) => {
+    const child = kept.get(itemKey) ?? Object.assign(make(item), { itemKey });
+    if (child !== parent.children[place]) parent.insertBefore(child, parent.children[place] ?? null);
+  });
+}
+
+export function onSubmit(id, action) {
+  $(id).addEventListener('submit', event => {
+    event.preventDefault();
+    action();
+  });
 }

@@ -1,0 +1,2 @@
+policies:
+  export: { key: principal, limit: 9/day }
