@@ -7,6 +7,7 @@ import dev.headgate.servlet.AdminServlet;
 import dev.headgate.servlet.Container;
 import dev.headgate.servlet.Site;
 import jakarta.servlet.ServletRegistration;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -47,6 +48,29 @@ class PageConnectionTest extends PageFixture {
         browser.type("#amount", "10" + ENTER);
         browser.awaitText("#bars", "of 119 requests");
         assertThat(remaining()).isEqualTo(119);
+    }
+
+    /** The servlet answers so only if Redis fails in the midst of a grant, so the proxy does in its place. */
+    @Test
+    void aGrantThatTheServerCannotDecideIsSentAnewOnlyAfterAQuestion() throws Exception {
+        AtomicBoolean undecidable = new AtomicBoolean(true);
+        front.on("/ops/app/admin/api/grant", (request, response) -> {
+            if (undecidable.getAndSet(false)) {
+                response.setStatus(409);
+                response.getWriter().print("{\"detail\": \"This grant was sent before.\"}");
+            } else {
+                proxy.handle(request, response);
+            }
+        });
+        openACallerThroughTheProxy();
+        browser.type("#amount", "10" + ENTER);
+        browser.awaitText("#outcome", "sent before");
+
+        browser.click("#grant button");
+
+        assertThat(browser.confirm()).contains("may have been applied");
+        browser.awaitText("#outcome", "Granted 10 requests.");
+        assertThat(remaining()).isEqualTo(109);
     }
 
     @Test

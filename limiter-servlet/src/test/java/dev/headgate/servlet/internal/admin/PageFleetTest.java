@@ -11,6 +11,7 @@ import dev.headgate.servlet.AdminServlet;
 import dev.headgate.servlet.Site;
 import dev.headgate.testing.RedisServer;
 import java.io.IOException;
+import java.math.BigDecimal;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -60,14 +61,17 @@ class PageFleetTest extends PageFixture {
         RedisServer redis = redis();
         Limiter other = twoNodes(url(redis), RULES);
         exhaust("acme");
-        other.tryAcquire("chat", "globex", Cost.of("usd", 1)).close();
-        other.tryAcquire("chat", "globex", Cost.of("usd", 1)).close();
+        other.tryAcquire("chat", "globex", Cost.of("usd", new BigDecimal("0.60")))
+                .close();
+        other.tryAcquire("chat", "globex", Cost.of("usd", new BigDecimal("0.60")))
+                .close();
         signIn();
 
         assertThat(browser.awaitText("#most-refused", "globex")).contains("acme");
         assertThat(browser.text("#charts-scope")).startsWith("all 2 nodes");
         assertThat(browser.text("#fleet-state[data-tone=good]")).isEqualTo("2 nodes");
         lookUp("globex");
+        browser.awaitText("[data-limit='chat.budget']", "last refused them");
         assertThat(browser.evaluate("document.getElementById('unit').value")).isEqualTo("usd");
 
         browser.click("#view option[value=node]");
@@ -94,6 +98,13 @@ class PageFleetTest extends PageFixture {
         browser.awaitText("#redis", "Down");
         browser.awaitText("#fleet-state", "Unknown");
         assertThat(browser.text("#charts-scope")).startsWith("this node only");
+
+        browser.type("#key", "sk-leaked" + ENTER);
+        browser.click("#block-panel summary");
+        browser.press(TAB + "1h" + TAB + "leaked" + ENTER);
+        assertThat(browser.awaitText("#outcome[data-tone=bad]", "safe to send again"))
+                .contains("Redis");
+        shoot("block-in-outage");
     }
 
     @Test

@@ -39,8 +39,9 @@ final class PrefixProxy implements Site.Handler {
 
     @Override
     public void handle(HttpServletRequest request, HttpServletResponse response) throws Exception {
+        String path = request.getRequestURI().substring("/ops".length());
         String query = request.getQueryString() == null ? "" : "?" + request.getQueryString();
-        HttpRequest.Builder onward = HttpRequest.newBuilder(URI.create(upstream.url(request.getPathInfo() + query)))
+        HttpRequest.Builder onward = HttpRequest.newBuilder(URI.create(upstream.url(path + query)))
                 .method(
                         request.getMethod(),
                         HttpRequest.BodyPublishers.ofByteArray(
@@ -49,7 +50,7 @@ final class PrefixProxy implements Site.Handler {
                 .filter(PrefixProxy::isPassedOn)
                 .forEach(name -> onward.header(name, request.getHeader(name)));
         HttpResponse<byte[]> answer = http.send(onward.build(), HttpResponse.BodyHandlers.ofByteArray());
-        if (losing.test(request.getPathInfo())) {
+        if (losing.test(path)) {
             response.setStatus(HttpServletResponse.SC_GATEWAY_TIMEOUT);
             return;
         }

@@ -84,7 +84,7 @@ function offerOverrides(account) {
   const names = [...new Set([...[limits, ...Object.values(plans)].flatMap(Object.keys), ...own])];
   $('to-plan-choice').hidden = !Object.keys(plans).length;
   offer($('to-plan'), [['', 'their own'], ...Object.keys(plans)]);
-  list($('override-limits'), names, name => html('label', {}, name ? `Limit ${name}` : 'Limit',
+  list($('override-limits'), names, name => html('label', {}, name ? `Limit: ${name}` : 'Limit',
     html('input', {
       name: name ? `limit.${name}` : 'limit', placeholder: 'as usual',
       autocomplete: 'off', autocapitalize: 'off', spellcheck: false,

@@ -4,8 +4,6 @@ import { api } from './api.js';
 import { $, say } from './dom.js';
 import { update } from './updates.js';
 
-const IN_DOUBT = 'It may have been done all the same. Look before you try again.';
-
 let account = null;
 let acting = false;
 
@@ -60,13 +58,15 @@ export async function open(fields) {
 }
 
 /**
- * Changes something for a caller, and resolves as `request` does. `done` gives the words for an answer, and `inDoubt`
- * is the advice for when nobody knows whether the change was made.
+ * Changes something for a caller, and resolves as `request` does. `done` gives the words for an answer, and `advice`
+ * says what to do after a failure that may pass.
  */
-export async function act(path, fields, { done, inDoubt = IN_DOUBT, outcome = $('outcome') }) {
+export async function act(path, fields, { done, advice, outcome = $('outcome') }) {
   const { answer, error } = await request(path, fields);
   if (error) {
-    tell(outcome, error.uncertain ? `${error.message} ${inDoubt}` : error.message, 'bad');
+    // The API's own words say whether anything was done.
+    const doubt = error.status ? '' : ' It may have been done all the same.';
+    tell(outcome, error.uncertain ? `${error.message}${doubt} ${advice}` : error.message, 'bad');
   } else if (answer) {
     if (answer.id === account?.id) drawAccount(account = answer);
     tell(outcome, done(answer), 'good');

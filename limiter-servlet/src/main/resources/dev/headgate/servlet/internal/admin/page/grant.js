@@ -29,7 +29,7 @@ onSubmit('grant', async () => {
   }
   const { answer, error } = await act('grant', { id: account.id, amount, unit, 'request-id': grant.id }, {
     done: ({ repeated }) => `Granted ${extra}.${repeated ? ' The first request had arrived, so nothing more was added.' : ''}`,
-    inDoubt: 'The grant may have been applied. Press Grant again to find out: it will not be granted twice.',
+    advice: 'Press Grant again: it will not be granted twice.',
   });
   if (error?.status === 409) grant.undecidable = true;
   if (answer) {
@@ -41,6 +41,6 @@ onSubmit('grant', async () => {
 $('reset').addEventListener('click', () => {
   const account = current();
   if (confirm(`Forget all that ${callerName(account)} has used under ${account.policy}?`)) {
-    act('reset', { id: account.id }, { done: () => 'Usage was reset.' });
+    act('reset', { id: account.id }, { done: () => 'Usage was reset.', advice: 'Look at the usage, then try again.' });
   }
 });

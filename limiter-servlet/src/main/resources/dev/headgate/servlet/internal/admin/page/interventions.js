@@ -3,7 +3,7 @@ import { act, current } from './account.js';
 import { $, onSubmit, say } from './dom.js';
 import { callerName, effect, time } from './format.js';
 
-const inDoubt = 'It may have been done all the same, and is safe to send again.';
+const advice = 'It is safe to send again.';
 
 /** The form's id is the kind, and the names of its fields are the API's. */
 async function impose(kind) {
@@ -12,7 +12,7 @@ async function impose(kind) {
     const entry = overrides.find(entry => entry.kind === kind);
     return entry ? `${effect(entry)} until ${time(entry.until)}.` : `The ${kind} has ended already.`;
   };
-  if ((await act(kind, fields, { done, inDoubt })).answer) {
+  if ((await act(kind, fields, { done, advice })).answer) {
     $(kind).reset();
     $(`${kind}-panel`).open = false;
     $(`${kind}-panel`).querySelector('summary').focus();
@@ -23,7 +23,7 @@ async function impose(kind) {
 export async function lift(caller, outcome) {
   const who = `${callerName(caller)} under ${caller.policy}`;
   if (!confirm(`End any block, override and lock-out of ${who}? What they have used stays.`)) return false;
-  const { answer } = await act('lift', { id: caller.id }, { done: () => `Lifted for ${who}.`, inDoubt, outcome });
+  const { answer } = await act('lift', { id: caller.id }, { done: () => `Lifted for ${who}.`, advice, outcome });
   return Boolean(answer);
 }
 
