@@ -102,7 +102,7 @@ class PageFleetTest extends PageFixture {
         browser.type("#key", "sk-leaked" + ENTER);
         browser.click("#block-panel summary");
         browser.press(TAB + "1h" + TAB + "leaked" + ENTER);
-        assertThat(browser.awaitText("#outcome[data-tone=bad]", "safe to send again"))
+        assertThat(browser.awaitText("#outcome[data-tone=bad]", "safe to try again"))
                 .contains("Redis");
         shoot("block-in-outage");
     }

@@ -59,14 +59,12 @@ export async function open(fields) {
 
 /**
  * Changes something for a caller, and resolves as `request` does. `done` gives the words for an answer, and `advice`
- * says what to do after a failure that may pass.
+ * says what to do if the answer is lost.
  */
 export async function act(path, fields, { done, advice, outcome = $('outcome') }) {
   const { answer, error } = await request(path, fields);
   if (error) {
-    // The API's own words say whether anything was done.
-    const doubt = error.status ? '' : ' It may have been done all the same.';
-    tell(outcome, error.uncertain ? `${error.message}${doubt} ${advice}` : error.message, 'bad');
+    tell(outcome, error.uncertain ? `${error.message} It may have been done all the same. ${advice}` : error.message, 'bad');
   } else if (answer) {
     if (answer.id === account?.id) drawAccount(account = answer);
     tell(outcome, done(answer), 'good');

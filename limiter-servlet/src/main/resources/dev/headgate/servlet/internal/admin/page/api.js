@@ -11,7 +11,7 @@ export function useToken(value) {
 }
 
 /**
- * Gets, or posts if there are fields. An error has the `status` if the API itself answered, `wantsToken`, and
+ * Gets, or posts if there are fields. An error has `status` and `wantsToken` if the API itself answered, and is
  * `uncertain` if nothing says whether the request took effect.
  */
 export async function api(path, fields) {
@@ -23,7 +23,7 @@ export async function api(path, fields) {
   const { status } = response;
   if (typeof body?.detail === 'string') {
     const wantsToken = response.headers.get('WWW-Authenticate')?.includes('headgate-admin');
-    throw Object.assign(new Error(sentence(body.detail)), { status, wantsToken, uncertain: status >= 500 });
+    throw Object.assign(new Error(sentence(body.detail)), { status, wantsToken });
   }
   if (status === 401 || status === 403) {
     throw new Error(`The application turned the request away (${status}). Reload the page to sign in again.`);
