@@ -23,7 +23,7 @@ import org.openjdk.jmh.runner.RunnerException;
 /** Runs the parts that are named, or all but the soak, and prints a row of a table for each comparison. */
 public final class Main {
     private static final List<String> PARTS =
-            List.of("local", "memory", "redis", "woven", "filter", "http", "gate", "growth", "cluster");
+            List.of("local", "memory", "redis", "woven", "filter", "fleet", "http", "gate", "growth", "cluster");
     private static final List<Contender> LOCAL_PEERS = List.of(BUCKET4J, BUCKET4J_MAP, GUAVA, RESILIENCE4J);
     private static final List<Contender> REDIS_PEERS = List.of(BUCKET4J_REDIS, BUCKET4J_BATCHING, RRATELIMITER);
     private static final String DECIDE = "DecisionBenchmark.decide";
@@ -61,6 +61,7 @@ public final class Main {
                 }
                 case "woven" -> woven();
                 case "filter" -> filter();
+                case "fleet" -> fleet();
                 case "http" -> http();
                 case "gate" -> gate();
                 case "growth" -> growth();
@@ -145,6 +146,24 @@ public final class Main {
                     run.cost(),
                     "one plain policy: " + plain.cost(),
                     run.perSecond().over(plain.perSecond()));
+        }
+    }
+
+    private static void fleet() throws RunnerException {
+        String decide = "FleetBenchmark.decide";
+        List<Jmh> runs = Jmh.inTurns(
+                new Trial(decide, 1, Map.of()),
+                new Trial(decide, 1, Map.of("blocks", 10_000)),
+                new Trial(decide, 1, Map.of("feed", true)));
+        List<String> works =
+                List.of("A hot key, beside 10,000 blocks under its policy", "A hot key, with a listener for usage");
+        for (int i = 0; i < works.size(); i++) {
+            Jmh run = runs.get(i + 1);
+            row(
+                    works.get(i),
+                    run.cost(),
+                    "with neither: " + runs.get(0).cost(),
+                    run.perSecond().over(runs.get(0).perSecond()));
         }
     }
 

@@ -63,13 +63,13 @@ public final class Interventions {
     }
 
     /** What is left of a caller's block, or 0. */
-    public long blockedMicros(String callerId) {
-        LocalTable.Entry block = overrides.copy.inForce(Kind.BLOCK.rowOf(callerId));
+    public long blockedMicros(CallerRows caller) {
+        LocalTable.Entry block = overrides.copy.inForce(caller.block());
         return block == null ? 0 : Math.max(1, block.endMicros() - nowMicros());
     }
 
-    public @Nullable Plan overrideOf(String callerId) {
-        LocalTable.Entry override = overrides.copy.inForce(Kind.OVERRIDE.rowOf(callerId));
+    public @Nullable Plan overrideOf(CallerRows caller) {
+        LocalTable.Entry override = overrides.copy.inForce(caller.override());
         return override == null ? null : Objects.requireNonNull(override.what()).plan();
     }
 

@@ -9,6 +9,7 @@ import dev.headgate.internal.api.CallPart;
 import dev.headgate.internal.api.LockoutRules;
 import dev.headgate.internal.config.Rules;
 import dev.headgate.internal.fleet.CallerName;
+import dev.headgate.internal.fleet.CallerRows;
 import dev.headgate.internal.fleet.Interventions;
 import dev.headgate.internal.model.BodyUse;
 import dev.headgate.internal.model.Identity;
@@ -38,11 +39,13 @@ public final class CompiledPolicy {
     private final CompiledLimit noPlan;
     private final CompiledLimit block;
     private final Interventions interventions;
+    private final CallerRows.Recent rows;
     private final @Nullable CompiledLimit fastPathLimit;
     private volatile @Nullable FastPath fastPath;
 
     CompiledPolicy(Policy policy, boolean held, Rules rules, SourceExtractor extractor, Interventions interventions) {
         this.interventions = interventions;
+        this.rows = new CallerRows.Recent(policy.name());
         this.policy = policy;
         this.bodyUse = API.unwrap(policy).bodyUse();
         this.missing = new MissingSources(policy.name());
@@ -208,17 +211,15 @@ public final class CompiledPolicy {
     public long blockedMicros(Identity who) {
         long left = 0;
         for (String source : hasInterventions() ? keys.interchangeableWith(who.source()) : List.<String>of()) {
-            left = Math.max(left, interventions.blockedMicros(CallerName.idOf(policy.name(), source, who.key())));
+            left = Math.max(left, interventions.blockedMicros(rows.of(source, who.key())));
         }
         return left;
     }
 
     private @Nullable Plan overrideOf(Identity who) {
-        return hasInterventions() ? interventions.overrideOf(idOf(who)) : null;
-    }
-
-    private String idOf(Identity who) {
-        return CallerName.idOf(policy.name(), keys.sources().get(who.source()), who.key());
+        return hasInterventions()
+                ? interventions.overrideOf(rows.of(keys.sources().get(who.source()), who.key()))
+                : null;
     }
 
     public CallerName nameOf(Identity who) {
