@@ -18,3 +18,10 @@ policies:
     stage: before-authentication
     limit: 10/min
   search: { match: /search, replaces: bots, limit: 100/min }
+  llm:
+    limit: 100/min
+    plans: { pro: {} }
+    priority: attribute:tier
+    priorities: [interactive, batch]
+    headroom: { interactive: 30% }
+    queue: { fair-by: principal, weights: { pro: 3 } }

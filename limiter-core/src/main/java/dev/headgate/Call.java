@@ -103,6 +103,24 @@ public final class Call {
         return map(part -> part.withPlan(plan));
     }
 
+    /**
+     * This call, at a priority in each policy named so far that {@linkplain Policy.Builder#priorities has priorities}, in
+     * place of the one that the policy would read.
+     */
+    public Call withPriority(String priority) {
+        requireNonNull(priority, "priority");
+        return map(part -> part.withPriority(priority));
+    }
+
+    /**
+     * This call, on behalf of a tenant in each policy named so far, in place of the one that the policy would read.
+     * Tenants take turns in a queue, whether or not the policy has {@link Policy.Builder#fairBy fair-by}.
+     */
+    public Call withTenant(String tenant) {
+        requireNonNull(tenant, "tenant");
+        return map(part -> part.withTenant(tenant));
+    }
+
     private Call map(UnaryOperator<CallPart> change) {
         List<CallPart> changed = new ArrayList<>(parts);
         changed.replaceAll(change);

@@ -49,6 +49,16 @@ public final class Gate {
         return new Gate(calls, call.withOnlyEstimate(cost), options);
     }
 
+    /** This gate, with each attempt at this priority. See {@link Call#withPriority}. */
+    public Gate withPriority(String priority) {
+        return new Gate(calls, call.withPriority(priority), options);
+    }
+
+    /** This gate, with each attempt taking this tenant's turn. See {@link Call#withTenant}. */
+    public Gate withTenant(String tenant) {
+        return new Gate(calls, call.withTenant(tenant), options);
+    }
+
     /** This gate, with each attempt waiting this long at most in place of the policies' {@code max-wait}. It may be 0. */
     public Gate withMaxWait(Duration maxWait) {
         if (maxWait.isNegative()) {

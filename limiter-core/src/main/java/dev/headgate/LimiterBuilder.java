@@ -12,7 +12,7 @@ import dev.headgate.internal.engine.Engine;
 import dev.headgate.internal.engine.LimiterSettings;
 import dev.headgate.internal.model.Source;
 import dev.headgate.internal.model.TimeSpans;
-import dev.headgate.internal.policy.PlanLookup;
+import dev.headgate.internal.resolver.PlanLookup;
 import dev.headgate.internal.text.Spelling;
 import java.net.URL;
 import java.nio.file.Path;

@@ -5,6 +5,8 @@ import dev.headgate.internal.api.LockoutRules;
 import dev.headgate.internal.api.PlanTable;
 import dev.headgate.internal.api.PolicyChecks;
 import dev.headgate.internal.api.PolicySpec;
+import dev.headgate.internal.api.Priorities;
+import dev.headgate.internal.api.Tenants;
 import dev.headgate.internal.http.Exemptions;
 import dev.headgate.internal.http.Route;
 import dev.headgate.internal.model.Condition;
@@ -180,7 +182,9 @@ public final class Policy {
                 builder.limits.costs(),
                 builder.plans.build(limits, builder.match),
                 builder.refunds,
-                builder.lockouts);
+                builder.lockouts,
+                builder.priorities,
+                builder.tenants);
         spec.lockouts().check(spec.key(), limits.values(), spec.refunds());
         this.onOutage = builder.onOutage;
         this.onPlanFailure = builder.onPlanFailure;
@@ -285,6 +289,11 @@ public final class Policy {
         return Optional.ofNullable(queue);
     }
 
+    /** The {@linkplain Builder#priorities priorities}, highest first. Empty if all calls are alike. */
+    public List<String> priorities() {
+        return spec.priorities().names();
+    }
+
     /** How calls are delayed as a limit fills, if they are. */
     public Optional<SlowDown> slowDown() {
         return Optional.ofNullable(slowDown);
@@ -295,7 +304,7 @@ public final class Policy {
         return retry;
     }
 
-    /** All that the conditions, the key, the costs, the plan and the billing day read, such as {@code ip} and {@code attribute:plan}. */
+    /** All that the conditions, the key, the costs, the plan, the billing day, the priority and the tenant read, such as {@code ip} and {@code attribute:plan}. */
     public Set<String> sources() {
         return spec.sources().map(Source::toString).collect(Collectors.toUnmodifiableSet());
     }
@@ -322,6 +331,8 @@ public final class Policy {
         private MissingKey missingKey = MissingKey.IP;
         private Refunds refunds = Refunds.NONE;
         private LockoutRules lockouts = LockoutRules.NONE;
+        private Priorities priorities = Priorities.NONE;
+        private Tenants tenants = Tenants.NONE;
         private OnOutage onOutage = OnOutage.LOCAL;
         private OnPlanFailure onPlanFailure = OnPlanFailure.STANDARD;
         private OptionalInt outageAllowance = OptionalInt.empty();
@@ -512,6 +523,48 @@ public final class Policy {
         /** As {@link #queue(int, Duration)}, with the wait spelt as in the rules file: {@code "2s"}. */
         public Builder queue(int size, String maxWait) {
             return queue(size, TimeSpans.duration(maxWait));
+        }
+
+        /**
+         * Adds priorities, highest first: 2 to 8 in all, named as policies are and looked up in any letter case. A waiting call
+         * of a higher priority goes first. A call with none, or with one that is not listed, has the last.
+         */
+        public Builder priorities(String... highestFirst) {
+            priorities = priorities.then(highestFirst);
+            return this;
+        }
+
+        /** Sets where a call's priority is read from, unless it {@linkplain Call#withPriority has one}: sources with {@code |} between them. */
+        public Builder prioritySource(String source) {
+            priorities = priorities.readFrom(source);
+            return this;
+        }
+
+        /**
+         * Keeps 1 to 99 percent of each limit, rounded down, free of the priorities below this one, over all nodes. A call
+         * leaves free the headroom of all the priorities above its own, and sees a quota that is so much smaller.
+         */
+        public Builder headroom(String priority, int percent) {
+            priorities = priorities.keeping(priority, percent);
+            return this;
+        }
+
+        /**
+         * Sets where a call's tenant is read from, unless it {@linkplain Call#withTenant has one}, written as a {@link #key}
+         * is. Waiting calls of one priority are served so that each tenant gets an even share of the limit that holds them up.
+         */
+        public Builder fairBy(String expression) {
+            tenants = tenants.readFrom(expression);
+            return this;
+        }
+
+        /**
+         * Gives each tenant on one of the policy's plans a share of 1 to 1,000 times that of a tenant with no weight. For
+         * this, customers and plan resolvers are asked by the tenant.
+         */
+        public Builder weight(String plan, int weight) {
+            tenants = tenants.weighing(plan, weight);
+            return this;
         }
 
         /** Delays each call past a share of a limit by one more step than the last, up to a max of an hour or less. */

@@ -29,6 +29,7 @@ class LayersTest {
             "alert",
             "listener",
             "policy",
+            "resolver",
             "config",
             "fleet",
             "api",

@@ -14,6 +14,7 @@ import dev.headgate.bench.Jmh.Trial;
 import dev.headgate.testing.RedisServer;
 import java.io.IOException;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.ExecutionException;
 import java.util.function.ToDoubleFunction;
@@ -22,8 +23,8 @@ import org.openjdk.jmh.runner.RunnerException;
 
 /** Runs the parts that are named, or all but the soak, and prints a row of a table for each comparison. */
 public final class Main {
-    private static final List<String> PARTS =
-            List.of("local", "memory", "redis", "woven", "filter", "fleet", "http", "gate", "growth", "cluster");
+    private static final List<String> PARTS = List.of(
+            "local", "memory", "redis", "woven", "filter", "fleet", "http", "gate", "fairness", "growth", "cluster");
     private static final List<Contender> LOCAL_PEERS = List.of(BUCKET4J, BUCKET4J_MAP, GUAVA, RESILIENCE4J);
     private static final List<Contender> REDIS_PEERS = List.of(BUCKET4J_REDIS, BUCKET4J_BATCHING, RRATELIMITER);
     private static final String DECIDE = "DecisionBenchmark.decide";
@@ -64,6 +65,7 @@ public final class Main {
                 case "fleet" -> fleet();
                 case "http" -> http();
                 case "gate" -> gate();
+                case "fairness" -> fairness();
                 case "growth" -> growth();
                 default -> cluster();
             }
@@ -239,6 +241,41 @@ public final class Main {
                 shares[round] = GatePace.measure(redis.url());
             }
             row("The gate, on two nodes", Samples.of(shares).in("%"), "its rate of " + GatePace.PER_SECOND + "/s", "");
+        }
+    }
+
+    private static void fairness() throws InterruptedException, RunnerException {
+        try (RedisServer redis = RedisServer.start()) {
+            SharedUpstream.prioritise(redis.url(), true, 0);
+            double alone = SharedUpstream.prioritise(redis.url(), false, 0).interactiveP99Millis();
+            for (int headroom : List.of(0, 10)) {
+                SharedUpstream.Flood flood = SharedUpstream.prioritise(redis.url(), true, headroom);
+                row(
+                        "Interactive p99 wait beside a batch, headroom " + headroom + "%",
+                        Samples.number(flood.interactiveP99Millis()) + " ms",
+                        "no batch: " + Samples.number(alone) + " ms",
+                        String.format(
+                                Locale.ROOT,
+                                "Jain's index %.4f, %.1f%% of the tokens used",
+                                flood.jain(),
+                                flood.usedPercent()));
+            }
+            for (int slots : List.of(1, 2, 16)) {
+                SharedUpstream.SlotShares shares = SharedUpstream.shareSlots(redis.url(), slots);
+                row(
+                        "Three nodes on " + slots + " concurrent",
+                        Samples.number(shares.leastPercent()) + "% to " + Samples.number(shares.mostPercent())
+                                + "% of an even share",
+                        "",
+                        Samples.number(shares.busyPercent()) + "% busy");
+            }
+        }
+        for (boolean own : List.of(false, true)) {
+            grown(
+                    "100,000 waiters of 10,000 tenants against a tenth of that"
+                            + (own ? ", with limits of their own" : ""),
+                    new Trial("TenantsBenchmark.serveOne", 1, Map.of("waiters", 100_000, "ownLimits", own)),
+                    new Trial("TenantsBenchmark.serveOne", 1, Map.of("waiters", 10_000, "ownLimits", own)));
         }
     }
 

@@ -24,7 +24,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class PolicyMeters {
     private static final String POLICY = "policy";
-    private static final String NO_PLAN = "(none)";
+    private static final String PRIORITY = "priority";
+    private static final String NONE = "(none)";
 
     /** A plan resolver can name plans without end. */
     private static final int MAX_SPENDING = 200;
@@ -38,10 +39,11 @@ final class PolicyMeters {
     private final Map<String, Counter> refusals = new ConcurrentHashMap<>();
     private final Map<Spending, SpendingCounters> spending = new ConcurrentHashMap<>();
     private final Counter lockouts;
-    private volatile @Nullable Timer waits;
+    private final Map<String, Timer> waits = new ConcurrentHashMap<>();
+    private final Set<String> queueLengths = ConcurrentHashMap.newKeySet();
     private volatile @Nullable GateMeters gate;
 
-    PolicyMeters(Meters meters, Console console, String policy) {
+    PolicyMeters(Meters meters, Console console, String policy, List<String> priorities) {
         this.meters = meters;
         this.console = console;
         this.policy = policy;
@@ -64,8 +66,20 @@ final class PolicyMeters {
                 () -> console.missingSources().getOrDefault(policy, List.of()).size(),
                 POLICY,
                 policy);
-        meters.gauge(
-                "queue.length", "Calls in a queue", () -> console.queued().getOrDefault(policy, 0), POLICY, policy);
+        (priorities.isEmpty() ? List.of(NONE) : priorities).forEach(this::showQueueLength);
+    }
+
+    private void showQueueLength(String priority) {
+        if (queueLengths.add(priority)) {
+            meters.gauge(
+                    "queue.length",
+                    "Calls in a queue",
+                    () -> console.queued(policy, priority.equals(NONE) ? null : priority),
+                    POLICY,
+                    policy,
+                    PRIORITY,
+                    priority);
+        }
     }
 
     void decided(Result result, @Nullable String limit) {
@@ -80,13 +94,20 @@ final class PolicyMeters {
         return meters.counter("refusals", "Refusals by each limit, shadow ones too", POLICY, policy, "limit", limit);
     }
 
-    void waited(long micros) {
-        Timer timer = waits;
-        if (timer == null) {
-            timer = meters.timer("wait", "Time to an answer, of calls that may wait", WAIT_MILLIS, POLICY, policy);
-            waits = timer;
-        }
-        timer.record(micros, TimeUnit.MICROSECONDS);
+    void waited(@Nullable String priority, long micros) {
+        waits.computeIfAbsent(priority == null ? NONE : priority, name -> {
+                    // A reload may have brought the priority.
+                    showQueueLength(name);
+                    return meters.timer(
+                            "wait",
+                            "Time to an answer, of calls that may wait",
+                            WAIT_MILLIS,
+                            POLICY,
+                            policy,
+                            PRIORITY,
+                            name);
+                })
+                .record(micros, TimeUnit.MICROSECONDS);
     }
 
     void attempted(AttemptReport attempt) {
@@ -108,7 +129,7 @@ final class PolicyMeters {
     }
 
     void spent(@Nullable String plan, String unit, long change) {
-        Spending subject = new Spending(plan == null ? NO_PLAN : plan, unit);
+        Spending subject = new Spending(plan == null ? NONE : plan, unit);
         SpendingCounters counters = spending.get(subject);
         if (counters == null) {
             counters = spending.computeIfAbsent(

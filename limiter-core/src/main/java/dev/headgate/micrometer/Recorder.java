@@ -9,6 +9,7 @@ import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Timer;
 import java.time.Duration;
 import java.util.EnumMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
@@ -24,6 +25,7 @@ final class Recorder implements Observer {
     private static final long[] REDIS_MILLIS = {1, 2, 5, 10, 25, 50, 100, 250};
 
     private final Meters meters;
+    private final Limiter limiter;
     private final Console console;
     private final Map<String, PolicyMeters> policies = new ConcurrentHashMap<>();
     private final Map<Tier, Counter> answers = new EnumMap<>(Tier.class);
@@ -31,6 +33,7 @@ final class Recorder implements Observer {
 
     Recorder(Meters meters, Limiter limiter, Console console) {
         this.meters = meters;
+        this.limiter = limiter;
         this.console = console;
         limiter.policies().forEach(policy -> of(policy.name()).expectSpending(policy));
         meters.gauge(
@@ -72,13 +75,20 @@ final class Recorder implements Observer {
         }
     }
 
+    private List<String> prioritiesOf(String policy) {
+        return limiter.policies().stream()
+                .filter(held -> held.name().equals(policy))
+                .flatMap(held -> held.priorities().stream())
+                .toList();
+    }
+
     private PolicyMeters of(String policy) {
         PolicyMeters known = policies.get(policy);
         return known != null
                 ? known
                 : policies.computeIfAbsent(
                         policies.size() < MAX_POLICIES ? policy : OTHERS,
-                        name -> new PolicyMeters(meters, console, name));
+                        name -> new PolicyMeters(meters, console, name, prioritiesOf(name)));
     }
 
     @Override
@@ -103,8 +113,8 @@ final class Recorder implements Observer {
     }
 
     @Override
-    public void waited(String policy, long micros) {
-        of(policy).waited(micros);
+    public void waited(String policy, @Nullable String priority, long micros) {
+        of(policy).waited(priority, micros);
     }
 
     @Override

@@ -24,7 +24,9 @@ public record CallPart(
         Set<String> estimated,
         @Nullable Plan plan,
         boolean conditional,
-        boolean onlyBlocks) {
+        boolean onlyBlocks,
+        @Nullable String priority,
+        @Nullable String tenant) {
     public static final Caller NOBODY = new Caller() {};
 
     public static CallPart of(String policy, String key, Quantities cost) {
@@ -37,21 +39,33 @@ public record CallPart(
                 Set.of(),
                 null,
                 false,
-                false);
+                false,
+                null,
+                null);
     }
 
     public static CallPart of(String name, @Nullable Policy policy, Caller caller) {
         return new CallPart(
-                name, policy, null, requireNonNull(caller, "caller"), Quantities.NONE, Set.of(), null, true, false);
+                name,
+                policy,
+                null,
+                requireNonNull(caller, "caller"),
+                Quantities.NONE,
+                Set.of(),
+                null,
+                true,
+                false,
+                null,
+                null);
     }
 
     /** For a policy that is known to apply. */
     public CallPart unconditional() {
-        return new CallPart(name, policy, key, caller, cost, estimated, plan, false, onlyBlocks);
+        return new CallPart(name, policy, key, caller, cost, estimated, plan, false, onlyBlocks, priority, tenant);
     }
 
     public CallPart replaced() {
-        return new CallPart(name, policy, key, caller, cost, estimated, plan, conditional, true);
+        return new CallPart(name, policy, key, caller, cost, estimated, plan, conditional, true, priority, tenant);
     }
 
     /** At this cost, in the units that have no estimate. */
@@ -65,17 +79,29 @@ public record CallPart(
                 estimated,
                 plan,
                 conditional,
-                onlyBlocks);
+                onlyBlocks,
+                priority,
+                tenant);
     }
 
     public CallPart withEstimate(Quantities estimate) {
         Quantities both = estimate.with(
                 cost, unit -> !estimated.contains(unit) && !estimate.units().contains(unit));
-        return new CallPart(name, policy, key, caller, both, estimate.units(), plan, conditional, onlyBlocks);
+        return new CallPart(
+                name, policy, key, caller, both, estimate.units(), plan, conditional, onlyBlocks, priority, tenant);
     }
 
     public CallPart withPlan(Plan other) {
-        return new CallPart(name, policy, key, caller, cost, estimated, other, conditional, onlyBlocks);
+        return new CallPart(
+                name, policy, key, caller, cost, estimated, other, conditional, onlyBlocks, priority, tenant);
+    }
+
+    public CallPart withPriority(String other) {
+        return new CallPart(name, policy, key, caller, cost, estimated, plan, conditional, onlyBlocks, other, tenant);
+    }
+
+    public CallPart withTenant(String other) {
+        return new CallPart(name, policy, key, caller, cost, estimated, plan, conditional, onlyBlocks, priority, other);
     }
 
     /** Leaves the key out: it may be a secret. */

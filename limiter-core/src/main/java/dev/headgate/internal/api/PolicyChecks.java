@@ -15,6 +15,8 @@ public final class PolicyChecks {
     public static void check(Policy policy, PolicySpec spec, List<Route> routes) {
         KeyExpression.checkPathVariables(
                 spec.conditions().all().map(Condition::source).toList(), routes);
+        spec.priorities().check(policy, routes);
+        spec.tenants().check(spec.plans(), routes);
         if (routes.isEmpty() && (spec.stage() != null || !policy.replaces().isEmpty())) {
             throw new IllegalArgumentException((spec.stage() != null ? "\"stage\"" : "\"replaces\"")
                     + " is for a policy that the filter applies; give this one a \"match\", or take it out");

@@ -1,6 +1,7 @@
 package dev.headgate.internal.api;
 
 import dev.headgate.JoinedKey;
+import dev.headgate.Plan;
 import dev.headgate.Policy;
 import dev.headgate.internal.http.AddressRange;
 import dev.headgate.internal.model.BodyUse;
@@ -32,7 +33,9 @@ public record PolicySpec(
         Map<String, CostRule> costs,
         PlanTable plans,
         Refunds refunds,
-        LockoutRules lockouts) {
+        LockoutRules lockouts,
+        Priorities priorities,
+        Tenants tenants) {
     /** Throws if a source is unknown, or cannot serve where it stands, beside these resolvers. */
     public void checkResolvers(Set<String> registered) {
         expressions().forEach(sources -> sources.checkResolvers(registered));
@@ -71,16 +74,24 @@ public record PolicySpec(
                 expressions().flatMap(KeyExpression::sources), conditions.all().map(Condition::source));
     }
 
-    /** All that the key, the plan, the billing day and the costs read. */
+    /** All that the key, the plan, the billing day, the costs, the priority and the tenant read. */
     public Stream<KeyExpression> expressions() {
         return Stream.concat(
-                        Stream.of(key, plans.source(), plans.billingDaySource()),
+                        Stream.of(key, plans.source(), plans.billingDaySource(), priorities.source(), tenants.source()),
                         costs.values().stream().map(CostRule::source))
                 .filter(Objects::nonNull);
     }
 
     /** Why no request can be the customer with this key and what to do about it, or null if one can. */
     public @Nullable String whyNeverMatches(String customer) {
+        Plan plan = plans.customers().get(customer);
+        if (!tenants.weights().isEmpty()
+                && plan != null
+                && plan.limits().isEmpty()
+                && plan.billingDay().isEmpty()) {
+            // It may be a tenant, whose plan gives their weight.
+            return null;
+        }
         List<Source> first = key.alternatives().get(0);
         if (first.size() > 1) {
             boolean whole = customer.split(" \\+ ", first.size()).length == first.size()

@@ -68,6 +68,7 @@ final class PolicyReader {
         section.read("plan", value -> sources(value, builder::planSource));
         section.read("billing-day", value -> sources(value, builder::billingDay));
         section.read("plans", this::plans);
+        section.read("queue", this::queue);
         section.read("customers", this::customers);
         section.read("refund-on", value -> value.eachInto(builder::refundOn));
         section.read("count-only", value -> statuses(value, builder::countOnly));
@@ -84,7 +85,9 @@ final class PolicyReader {
                 "stage",
                 value -> sources(value, text -> builder.stage(Spelling.constant(Policy.Stage.class, "stage", text))));
         section.read("mode", value -> builder.mode(value.choice(Policy.Mode.class, "mode")));
-        section.read("queue", this::queue);
+        section.read("priorities", this::priorities);
+        section.read("priority", value -> sources(value, builder::prioritySource));
+        section.read("headroom", this::headroom);
         section.read("slow-down", this::slowDown);
         section.read("retry", value -> builder.retry(retry(value)));
         return policy.attempt(builder::build);
@@ -158,7 +161,7 @@ final class PolicyReader {
         Map<String, YamlValue> entries = customers.secretEntries("acme: pro");
         entries.forEach((key, value) -> value.check(() -> builder.customer(key, reader.customer(value))));
         UnmatchedCustomers.warn(
-                soFar,
+                customers.attempt(builder::build),
                 entries.keySet(),
                 (key, problem) ->
                         requireNonNull(entries.get(key)).keyError(problem).getMessage());
@@ -189,6 +192,27 @@ final class PolicyReader {
         queue.read("size", entry -> entry.check(() -> builder.queue(size, QUEUE_WAIT)));
         queue.read("max-wait", entry -> entry.check(() -> builder.queue(QUEUE_SIZE, maxWait)));
         builder.queue(size, maxWait);
+        queue.read("fair-by", entry -> sources(entry, builder::fairBy));
+        queue.read(
+                "weights",
+                weights -> weights.entries("pro: 3")
+                        .forEach((plan, weight) -> weight.into(text ->
+                                builder.weight(plan, Numbers.parseInt(text)).build())));
+    }
+
+    private void priorities(YamlValue names) {
+        if (names.isBlank()) {
+            throw names.error(
+                    "the value is missing; write a list such as [interactive, batch], or leave \"priorities\" out");
+        }
+        names.eachInto(builder::priorities);
+        names.check(builder::build);
+    }
+
+    private void headroom(YamlValue shares) {
+        shares.entries("interactive: 30%")
+                .forEach((priority, share) -> share.into(text ->
+                        builder.headroom(priority, Numbers.parsePercent(text)).build()));
     }
 
     private void slowDown(YamlValue value) {

@@ -67,6 +67,8 @@ public final class RulesDigest {
                 sorted(plans.byName(), RulesDigest::describe),
                 sorted(plans.customers(), RulesDigest::describe),
                 List.of(policy.onOutage(), policy.outageAllowance(), policy.onPlanFailure(), policy.retry()),
+                spec.priorities(),
+                spec.tenants(),
                 policy.queue().map(queue -> List.of(queue.size(), queue.maxWait())),
                 policy.slowDown().map(slow -> List.of(slow.afterPercent(), slow.step(), slow.max())));
     }

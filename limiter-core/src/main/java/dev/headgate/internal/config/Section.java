@@ -56,6 +56,9 @@ final class Section {
                 "outage-allowance",
                 "on-plan-failure",
                 "mode",
+                "priority",
+                "priorities",
+                "headroom",
                 "queue",
                 "slow-down",
                 "retry"),
@@ -70,7 +73,7 @@ final class Section {
                 "starts",
                 "expires-after"),
         CUSTOMER("under a customer", "plan: pro", "plan", "billing-day", "limit", "limits"),
-        QUEUE("under queue", "size: 100", "size", "max-wait"),
+        QUEUE("under queue", "size: 100", "size", "max-wait", "fair-by", "weights"),
         SLOW_DOWN("under slow-down", "after: 50%", "after", "step", "max"),
         RETRY(
                 "under retry",

@@ -147,14 +147,14 @@ public final class Acquirer implements PermitSource {
 
     @Override
     public int queued(String policy) {
-        return waitQueues.length(policy);
+        return waitQueues.lengths().getOrDefault(policy, 0);
     }
 
     /** A call that gives up has waited, but is not decided. */
     private void observe(ResolvedCall call, long enteredMicros, boolean mayWait, CompletableFuture<Permit> result) {
         Futures.onEnd(result, (permit, cancelled) -> {
             if (mayWait) {
-                observers.waited(call.charges(), ticker.micros() - enteredMicros);
+                observers.waited(call, ticker.micros() - enteredMicros);
             }
             if (permit instanceof DecidedPermit decided) {
                 observers.decided(call.charges(), decided.charges(), decided.outcome());

@@ -65,7 +65,7 @@ final class BucketFastPath {
     private DecidedPermit decided(Charge charge, Outcome outcome) {
         List<Charge> charges = List.of(charge);
         return outcome.applied()
-                ? issuer.grantedBefore(new ResolvedCall(rules, charges, List.of(), costs(charge)), outcome)
+                ? issuer.grantedBefore(new ResolvedCall(rules, charges, costs(charge)), outcome)
                 : new DecidedPermit(charges, outcome);
     }
 

@@ -204,6 +204,16 @@ final class EngineConsole extends Console {
     }
 
     @Override
+    public int queued(String policy, @Nullable String priority) {
+        return waitQueues.length(policy, priority);
+    }
+
+    @Override
+    public List<Waiting> waiting() {
+        return waitQueues.waiting();
+    }
+
+    @Override
     public Map<String, Integer> attempting() {
         return gates.running();
     }

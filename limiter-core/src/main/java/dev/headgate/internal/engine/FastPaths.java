@@ -50,6 +50,7 @@ final class FastPaths {
         if (store == null
                 || parts.size() > 1
                 || part.plan() != null
+                || part.priority() != null
                 || part.onlyBlocks()
                 || !part.cost().isEmpty()) {
             return null;

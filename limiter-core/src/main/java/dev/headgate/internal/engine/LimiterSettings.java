@@ -3,7 +3,7 @@ package dev.headgate.internal.engine;
 import dev.headgate.Caller;
 import dev.headgate.LimiterListener;
 import dev.headgate.internal.config.RulesSource;
-import dev.headgate.internal.policy.PlanLookup;
+import dev.headgate.internal.resolver.PlanLookup;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;

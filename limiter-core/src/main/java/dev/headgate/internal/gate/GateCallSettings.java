@@ -14,7 +14,7 @@ import dev.headgate.internal.policy.Charge;
 import dev.headgate.internal.policy.CompiledPolicy;
 import dev.headgate.internal.policy.CompiledRules;
 import dev.headgate.internal.policy.ResolvedCall;
-import dev.headgate.internal.policy.SlotIds;
+import dev.headgate.internal.store.SlotIds;
 import dev.headgate.internal.store.Step;
 import dev.headgate.internal.text.WaitText;
 import java.time.Duration;
@@ -62,7 +62,7 @@ final class GateCallSettings {
         this.retry =
                 Objects.requireNonNullElse(options.retry(), compiled.policy().retry());
         this.policy = first.name();
-        this.resolved = new ResolvedCall(rules, charges, limits.shadows(), limits.costs());
+        this.resolved = limits.with(charges, limits.shadows());
         this.start = context.ticker().micros();
         this.isTask = isTask;
         if (options.retry() == null) {
@@ -78,11 +78,9 @@ final class GateCallSettings {
     /** Asks for an attempt's permit. */
     CompletableFuture<Permit> enter() {
         Duration left = duration(Math.max(0, untilDeadline()));
-        ResolvedCall attempt = new ResolvedCall(
-                resolved.rules(),
+        ResolvedCall attempt = resolved.with(
                 withNewSlots(resolved.charges()),
-                resolved.shadows().stream().map(GateCallSettings::withNewSlots).toList(),
-                resolved.costs());
+                resolved.shadows().stream().map(GateCallSettings::withNewSlots).toList());
         return context.enter(attempt, left.compareTo(maxWait()) < 0 ? left : options.maxWait());
     }
 

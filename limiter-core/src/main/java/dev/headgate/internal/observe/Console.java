@@ -10,6 +10,7 @@ import dev.headgate.internal.fleet.Membership;
 import dev.headgate.internal.fleet.OnceOnly;
 import dev.headgate.internal.listener.Listeners;
 import dev.headgate.internal.model.BodyUse;
+import dev.headgate.internal.model.Identity;
 import dev.headgate.internal.model.Source;
 import java.time.Duration;
 import java.time.Instant;
@@ -42,6 +43,25 @@ public abstract class Console {
 
     /** The sums of {@code count} amounts by which a limit's counters may be wrong. Money is in millionths. */
     public record Loss(String limit, long count, long uncharged, long unrefunded) {}
+
+    /**
+     * The calls of one priority and tenant that one caller's limits hold up.
+     *
+     * @param priority null if the policy has none
+     * @param tenant null if the calls have none
+     */
+    public record Waiting(
+            String policy,
+            Identity who,
+            @Nullable String priority,
+            @Nullable Identity tenant,
+            int calls,
+            long longestMicros) {
+        public Waiting plus(Waiting more) {
+            return new Waiting(
+                    policy, who, priority, tenant, calls + more.calls, Math.max(longestMicros, more.longestMicros));
+        }
+    }
 
     /** Called by {@link Limiter} as it is loaded, which keeps the way here out of its public methods. */
     public static void findWith(Function<Limiter, Console> way) {
@@ -108,6 +128,12 @@ public abstract class Console {
 
     /** By policy, the calls in a queue. */
     public abstract Map<String, Integer> queued();
+
+    /** The priority is null under a policy that has none. */
+    public abstract int queued(String policy, @Nullable String priority);
+
+    /** Who waits, in no order. */
+    public abstract List<Waiting> waiting();
 
     /** By policy, the attempts at a gate that are running. */
     public abstract Map<String, Integer> attempting();

@@ -40,8 +40,8 @@ public interface Observer extends LimiterListener {
     /** A call has started a lock-out, or under a shadow policy would have. */
     default void lockedOut(Account account, long micros) {}
 
-    /** A call that was prepared to wait has its answer, or has given up. */
-    default void waited(String policy, long micros) {}
+    /** A call that was prepared to wait has its answer, or has given up. The priority is null under a policy that has none. */
+    default void waited(String policy, @Nullable String priority, long micros) {}
 
     /** Whether it wants {@link #spent}, for which every call is followed to its end. */
     default boolean countsSpending() {

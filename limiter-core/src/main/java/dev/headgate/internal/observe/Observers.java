@@ -15,10 +15,12 @@ import dev.headgate.internal.observe.Observer.Tier;
 import dev.headgate.internal.policy.Charge;
 import dev.headgate.internal.policy.CompiledLimit;
 import dev.headgate.internal.policy.LimitCompiler;
+import dev.headgate.internal.policy.ResolvedCall;
 import dev.headgate.internal.store.Outcome;
 import dev.headgate.internal.store.Reading;
 import dev.headgate.internal.store.Store;
 import dev.headgate.internal.store.StoreListener;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
@@ -207,11 +209,15 @@ public final class Observers implements StoreListener {
     }
 
     /** Reports how long a call that was prepared to wait took to get its answer, or to give up. */
-    public void waited(List<Charge> charges, long micros) {
-        charges.stream()
-                .map(charge -> charge.limit().policy().name())
-                .distinct()
-                .forEach(policy -> tell(observer -> observer.waited(policy, micros)));
+    public void waited(ResolvedCall call, long micros) {
+        Set<String> told = new HashSet<>();
+        for (Charge charge : call.charges()) {
+            String policy = charge.limit().policy().name();
+            if (told.add(policy)) {
+                String priority = call.classUnder(charge.holder()).priority();
+                tell(observer -> observer.waited(policy, priority, micros));
+            }
+        }
     }
 
     @Override

@@ -164,6 +164,9 @@ public class DecidedPermit implements Permit {
     /** {@linkplain #propose Proposes} that the estimates, in any unit but requests, cost nothing. */
     public void giveEstimatesBack() {}
 
+    /** Sets who hears of its settlement and its end. It must not have been handed out yet. */
+    public void watch(List<PermitWatcher> watchers) {}
+
     /** Notes what came of a password, for when the permit is finished. */
     public void noteLogin(Login login) {}
 

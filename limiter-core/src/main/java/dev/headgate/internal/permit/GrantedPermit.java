@@ -49,6 +49,7 @@ final class GrantedPermit extends DecidedPermit {
     /** The first settlement. That of a refund names nothing. */
     private @Nullable Quantities settlement;
 
+    private List<PermitWatcher> watchers = List.of();
     private Login login = Login.UNKNOWN;
     private boolean finished;
     private boolean closed;
@@ -66,6 +67,14 @@ final class GrantedPermit extends DecidedPermit {
         this.rules = call.rules();
         this.shadows = shadows;
         this.slots = slots;
+    }
+
+    @Override
+    public void watch(List<PermitWatcher> watchers) {
+        this.watchers = watchers;
+        if (slots != null) {
+            slots.onRelease(() -> watchers.forEach(PermitWatcher::freedSlots));
+        }
     }
 
     @Override
@@ -237,6 +246,9 @@ final class GrantedPermit extends DecidedPermit {
                     steps.add(balance.charge.with(change.step()));
                 }
             }
+        }
+        for (int i = 0; i < watchers.size(); i++) {
+            steps.forEach(watchers.get(i)::changed);
         }
         if (!steps.isEmpty()) {
             settlements.adjustLater(steps, outcome -> handOverReceipts(changes, outcome));

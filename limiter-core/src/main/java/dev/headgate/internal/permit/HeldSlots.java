@@ -78,6 +78,11 @@ final class HeldSlots {
     static final class Holding {
         private final List<Renewal> slots = new ArrayList<>(1);
 
+        /** The action runs once, also if the permit is dropped without being closed. */
+        void onRelease(Runnable action) {
+            slots.get(0).onRelease = action;
+        }
+
         void release() {
             slots.forEach(Renewal::release);
         }
@@ -89,6 +94,7 @@ final class HeldSlots {
         private final @Nullable Receipt first;
         private volatile @Nullable Receipt latest;
         private volatile Ticker.@Nullable Scheduled timer;
+        private volatile @Nullable Runnable onRelease;
 
         Renewal(Holding owner, Charge charge, Reading taken) {
             this.owner = new WeakReference<>(owner);
@@ -134,6 +140,10 @@ final class HeldSlots {
             Ticker.Scheduled next = timer;
             if (next != null) {
                 next.cancel();
+            }
+            Runnable action = onRelease;
+            if (action != null) {
+                action.run();
             }
             Receipt last = latest;
             free(last);

@@ -144,7 +144,7 @@ public final class PermitIssuer implements Settlements {
                 observers.decided(charges, blocked.charges(), blocked.outcome());
                 continue;
             }
-            ResolvedCall shadow = new ResolvedCall(call.rules(), charges, List.of(), List.of());
+            ResolvedCall shadow = new ResolvedCall(call.rules(), charges, List.of());
             shadows.add(ask(charges).thenApply(answer -> {
                 DecidedPermit decided = conclude(shadow, answer);
                 observers.decided(charges, charges, answer);

@@ -30,8 +30,12 @@ public record Charge(CompiledLimit limit, Identity who, Step step, boolean state
         return steps;
     }
 
-    /** Whose queue a call joins if this charge holds it up. */
-    public record Holder(String policy, int source, String key) {
+    /** Whose queue a call joins if this charge holds it up. A pause has a queue of its own, since it holds only gates. */
+    public record Holder(String policy, int source, String key, boolean pause) {
+        public boolean hasSameCaller(Holder other) {
+            return policy.equals(other.policy) && source == other.source && key.equals(other.key);
+        }
+
         /** Leaves the key out: it may be a secret. */
         @Override
         public String toString() {
@@ -40,7 +44,7 @@ public record Charge(CompiledLimit limit, Identity who, Step step, boolean state
     }
 
     public Holder holder() {
-        return new Holder(limit.policy().name(), who.source(), who.key());
+        return new Holder(limit.policy().name(), who.source(), who.key(), LimitCompiler.isPause(limit));
     }
 
     public boolean sharesHolderWith(Charge other) {
@@ -60,6 +64,11 @@ public record Charge(CompiledLimit limit, Identity who, Step step, boolean state
 
     public Usage usage(Reading reading) {
         return API.usage(limit, reading, step.amount());
+    }
+
+    /** With its holder, this names the counter. */
+    public String meterId() {
+        return step.meter().id();
     }
 
     public boolean isSlot() {

@@ -16,6 +16,7 @@ import dev.headgate.internal.model.Identity;
 import dev.headgate.internal.model.Quantities;
 import dev.headgate.internal.model.Units;
 import dev.headgate.internal.store.Meter;
+import dev.headgate.internal.store.SlotIds;
 import dev.headgate.internal.store.Step;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -34,6 +35,7 @@ public final class CompiledPolicy {
     private final KeyExtractor keys;
     private final CostExtractor costs;
     private final PlanChooser plans;
+    private final QueueClassifier classifier;
     private final MissingSources missing;
     private final CompiledLimit pause;
     private final CompiledLimit noPlan;
@@ -51,10 +53,17 @@ public final class CompiledPolicy {
         this.missing = new MissingSources(policy.name());
         this.conditions =
                 API.unwrap(policy).conditions().isEmpty() ? null : new ConditionCheck(policy, extractor, missing);
-        this.keys = new KeyExtractor(policy, extractor, rules.http().ipv6Prefix(), missing);
+        this.keys = new KeyExtractor(
+                API.unwrap(policy).key(),
+                policy.missingKey(),
+                extractor,
+                rules.http().ipv6Prefix(),
+                missing);
         this.costs = new CostExtractor(API.unwrap(policy), extractor, missing);
         LimitCompiler compiler = new LimitCompiler(policy, held, keys.sources(), rules.zone());
         this.plans = new PlanChooser(policy, keys, extractor, compiler, missing);
+        this.classifier =
+                new QueueClassifier(policy, plans, extractor, rules.http().ipv6Prefix(), missing);
         this.pause = compiler.pause();
         this.noPlan = compiler.noPlan();
         this.block = compiler.block();
@@ -68,6 +77,7 @@ public final class CompiledPolicy {
                 || policy.mode() != Policy.Mode.ENFORCE
                 || policy.queue().isPresent()
                 || policy.slowDown().isPresent()
+                || !policy.priorities().isEmpty()
                 || !API.unwrap(policy).lockouts().equals(LockoutRules.NONE)
                 || API.unwrap(policy).plans().source() != null
                 || API.unwrap(policy).plans().billingDaySource() != null
@@ -136,14 +146,15 @@ public final class CompiledPolicy {
         }
     }
 
-    /** Adds what the call must be charged, which is nothing if the policy does not apply, and what it costs if that is wanted. */
-    void charge(CallPart part, List<Charge> charges, @Nullable List<CallCost> billed) {
+    /** Adds what the call must be charged, which is nothing if the policy does not apply, and what it costs if that is wanted. Returns its priority and tenant, if it has any. */
+    @Nullable
+    QueueClass charge(CallPart part, List<Charge> charges, @Nullable List<CallCost> billed) {
         if (!applies(part)) {
-            return;
+            return null;
         }
         if (part.onlyBlocks()) {
             addBlock(keys.identify(part), charges);
-            return;
+            return null;
         }
         Identity who = keys.require(part);
         PlanChooser.Choice choice = choose(part, who, false);
@@ -152,10 +163,11 @@ public final class CompiledPolicy {
         }
         if (choice.guessed() && policy.onPlanFailure() == Policy.OnPlanFailure.DENY) {
             new Charge(noPlan, who, Step.take(noPlan.meter(who), who.key(), 0)).addTo(charges);
-            return;
+            return null;
         }
+        QueueClass queueClass = classifier.classify(part, who);
         Map<String, Long> amounts = billed == null ? null : new HashMap<>();
-        for (CompiledLimit limit : choice.limits()) {
+        for (CompiledLimit limit : choice.limits(queueClass == null ? 0 : queueClass.rank())) {
             Charge take = take(limit, who, part);
             take.addTo(charges);
             if (amounts != null && !take.isSlot()) {
@@ -176,6 +188,11 @@ public final class CompiledPolicy {
                             estimated)
                     .addTo(billed);
         }
+        return queueClass;
+    }
+
+    void priorityIgnored() {
+        classifier.priorityIgnored();
     }
 
     /** The cost of use that has already happened. */

@@ -21,7 +21,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds whom one policy counts. A caller who has none of the key's sources is counted by address, and one with no
+ * Finds whom one policy counts, or whose turn a call takes. A caller who has none of the key's sources is counted by address, and one with no
  * address shares a counter with all the others, so leaving something out never escapes a limit. Under {@code missing-key: deny} they are
  * refused.
  */
@@ -42,9 +42,14 @@ public final class KeyExtractor {
     private final boolean ipFirst;
     private final boolean normalisesFirst;
 
-    KeyExtractor(Policy policy, SourceExtractor extractor, int ipv6Prefix, MissingSources missing) {
-        KeyExpression key = API.unwrap(policy).key().bind(extractor.resolverNames());
-        this.refusal = policy.missingKey() == Policy.MissingKey.DENY
+    KeyExtractor(
+            KeyExpression expression,
+            Policy.MissingKey missingKey,
+            SourceExtractor extractor,
+            int ipv6Prefix,
+            MissingSources missing) {
+        KeyExpression key = expression.bind(extractor.resolverNames());
+        this.refusal = missingKey == Policy.MissingKey.DENY
                 ? "The request lacks " + key.toString().replace(" | ", " or ").replace(" + ", " with ") + "."
                 : null;
         this.ownAlternatives = (int) key.alternatives().stream().distinct().count();
@@ -105,13 +110,14 @@ public final class KeyExtractor {
 
     public Identity identify(CallPart part) {
         String key = part.key();
-        if (key != null) {
-            return identify(key);
-        }
+        return key != null ? identify(key) : identify(part.caller());
+    }
+
+    Identity identify(Caller caller) {
         for (int i = 0; ; i++) {
-            String value = read(alternatives.get(i), part.caller());
+            String value = read(alternatives.get(i), caller);
             if (value != null) {
-                watch.note(part.caller(), i < ownAlternatives);
+                watch.note(caller, i < ownAlternatives);
                 return Identity.of(i, value, open.get(i));
             }
         }

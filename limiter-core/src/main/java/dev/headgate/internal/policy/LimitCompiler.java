@@ -44,8 +44,8 @@ public final class LimitCompiler {
         this.zone = zone;
     }
 
-    /** The policy's limits under a plan that has all of its overrides and its billing day, or is guessed to. */
-    List<CompiledLimit> of(Plan plan, Guess guess, PlanBasis basis) {
+    /** The policy's limits under a plan that has all of its overrides and its billing day, or is guessed to, for the priority of a rank. */
+    List<CompiledLimit> of(Plan plan, Guess guess, PlanBasis basis, int rank) {
         List<CompiledLimit> limits = new ArrayList<>();
         policy.limits().forEach((name, base) -> {
             Limit override = plan.limits().get(name);
@@ -54,7 +54,7 @@ public final class LimitCompiler {
             }
             Limit limit = override == null ? base : overriding(override, base);
             if (!limit.isUnlimited()) {
-                limits.add(compile(name, limit, plan, guess, basis));
+                limits.add(compile(name, limit, plan, guess, basis, rank));
             }
         });
         return List.copyOf(limits);
@@ -104,8 +104,9 @@ public final class LimitCompiler {
         return API.wrap(API.unwrap(override).overriding(API.unwrap(base)));
     }
 
-    private CompiledLimit compile(String name, Limit limit, Plan plan, Guess guess, PlanBasis basis) {
+    private CompiledLimit compile(String name, Limit limit, Plan plan, Guess guess, PlanBasis basis, int rank) {
         boolean guessed = guess == Guess.PLAN;
+        long headroom = API.unwrap(policy).priorities().keptFrom(rank, limit.burst());
         String series = owner + ":" + name + ":" + shape(limit);
         int day = plan.billingDay().orElse(API.unwrap(policy).plans().billingDay());
         long window = limit.isConcurrent()
@@ -113,6 +114,7 @@ public final class LimitCompiler {
                 : API.unwrap(limit).window().micros();
         Meter.Builder meter = Meter.of(series, kind(limit), limit.amount(), window)
                 .capacity(limit.burst())
+                .headroom(headroom)
                 .exact(limit.isExact())
                 .guessed(guess != Guess.NONE)
                 .outageAllowancePercent(policy.outageAllowance()
@@ -133,7 +135,8 @@ public final class LimitCompiler {
                 API.unwrap(limit).warnAtUsed(),
                 meters(meter, limit, day),
                 warns && !guessed ? right(series + ":!warned", limit, day) : null,
-                (warns || isQuota || policy.mode() == Policy.Mode.SHADOW) && !guessed
+                // A call that only the headroom keeps out has not exhausted the limit.
+                (((warns || isQuota) && headroom == 0) || policy.mode() == Policy.Mode.SHADOW) && !guessed
                         ? right(series + ":!refused", limit, day)
                         : null);
     }

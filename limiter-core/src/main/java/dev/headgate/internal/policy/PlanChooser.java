@@ -11,18 +11,19 @@ import dev.headgate.Policy;
 import dev.headgate.internal.api.CallPart;
 import dev.headgate.internal.api.LimitTable;
 import dev.headgate.internal.api.PlanTable;
+import dev.headgate.internal.api.Priorities;
 import dev.headgate.internal.concurrent.LogThrottle;
-import dev.headgate.internal.http.AddressTable;
 import dev.headgate.internal.model.Identity;
 import dev.headgate.internal.model.KeyExpression;
 import dev.headgate.internal.policy.PlanBasis.Guess;
+import dev.headgate.internal.resolver.PlanCache;
 import dev.headgate.internal.text.Spelling;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -31,19 +32,30 @@ import org.slf4j.LoggerFactory;
  * Finds the limits that one policy puts on one caller.
  *
  * <p>They come in layers, each over the one before: the policy's own; its plan of the name that was given; what the
- * call, source or resolver gave beside the name; the policy's entry for this customer; and an operator's override. Only a caller known by the
- * first source of the key is a customer, or a header could pass for a user's name.
+ * call, source or resolver gave beside the name; the policy's entry for this customer; and an operator's override.
  */
 final class PlanChooser {
     private static final Logger LOG = LoggerFactory.getLogger(PlanChooser.class);
     private static final int MAX_CUSTOM_PLANS = 10_000;
 
-    /** A caller's limits, and whether they are a guess, since the plan resolver has not answered. */
+    /**
+     * A caller's limits, and whether they are a guess, since the plan resolver has not answered.
+     *
+     * @param byRank the limits for each priority, or only for the highest if there is no headroom
+     */
     record Choice(
-            List<CompiledLimit> limits,
+            List<List<CompiledLimit>> byRank,
             boolean guessed,
             @Nullable String plan,
-            PlanBasis basis) {}
+            PlanBasis basis) {
+        List<CompiledLimit> limits() {
+            return byRank.get(0);
+        }
+
+        List<CompiledLimit> limits(int rank) {
+            return byRank.get(byRank.size() == 1 ? 0 : rank);
+        }
+    }
 
     private record Custom(PlanBasis basis, @Nullable Plan override) {}
 
@@ -57,8 +69,11 @@ final class PlanChooser {
     private final Choice standard;
 
     private final IdentityHashMap<Plan, Choice> listed = new IdentityHashMap<>();
-    private final Map<String, Plan> customers = new HashMap<>();
-    private final AddressTable<Plan> ranges;
+    private final Customers customers;
+
+    /** Under a global key with weights, customers and resolvers know tenants, and nothing of the key. */
+    private final boolean knowsOnlyTenants;
+
     private final AtomicBoolean warned = new AtomicBoolean();
     private final LogThrottle unfitOverrides = new LogThrottle();
     private final Cache<Custom, Choice> custom = Caffeine.newBuilder()
@@ -91,10 +106,9 @@ final class PlanChooser {
         policy.plans()
                 .values()
                 .forEach(plan -> listed.put(plan, compile(new Custom(new PlanBasis(plan, Guess.NONE), null))));
-        plans.customers().forEach((key, plan) -> customers.put(keys.asCustomer(key), plan));
-        this.ranges = keys.ranges(plans.customers());
-        // Code may pass "acme + ann" itself as its key.
-        plans.customers().forEach((key, plan) -> customers.put(keys.asFirstSource(key), plan));
+        this.knowsOnlyTenants = keys.sources().get(0).equals("global")
+                && !API.unwrap(policy).tenants().weights().isEmpty();
+        this.customers = new Customers(knowsOnlyTenants ? Map.of() : plans.customers(), keys);
     }
 
     private Choice compile(Custom wanted) {
@@ -120,8 +134,12 @@ final class PlanChooser {
     }
 
     private Choice compile(Plan plan, Guess guess, PlanBasis basis) {
+        Priorities priorities = API.unwrap(policy).priorities();
+        int ranks = priorities.headroom().isEmpty() ? 1 : priorities.names().size();
         return new Choice(
-                compiler.of(plan, guess, basis),
+                IntStream.range(0, ranks)
+                        .mapToObj(rank -> compiler.of(plan, guess, basis, rank))
+                        .toList(),
                 guess == Guess.PLAN,
                 plan.name().orElse(null),
                 basis);
@@ -167,10 +185,11 @@ final class PlanChooser {
 
     /** Without a request, as for an operator or a job, a billing day that only a request would give is a guess. */
     Choice choose(CallPart part, Identity who, boolean withoutRequest) {
-        PlanCache.Found found =
-                part.plan() != null ? new PlanCache.Found(part.plan(), false) : read(part.caller(), who);
+        PlanCache.Found found = part.plan() != null
+                ? new PlanCache.Found(part.plan(), false)
+                : read(part.caller(), knowsOnlyTenants ? null : who);
         Plan given = found.plan();
-        Plan customer = who.source() == 0 && !customers.isEmpty() ? customer(who.value()) : null;
+        Plan customer = customers.find(who);
         int day = readBillingDay(part.caller());
         // The file's own word on a customer's plan is no guess.
         boolean guessed =
@@ -188,9 +207,15 @@ final class PlanChooser {
         return ready != null ? ready : custom.get(new Custom(new PlanBasis(whole, guess), null), this::compile);
     }
 
-    private @Nullable Plan customer(String key) {
-        Plan own = customers.get(key);
-        return own != null ? own : ranges.find(key);
+    /** The name of a tenant's plan, if they are known to have one. */
+    @Nullable
+    String planOfTenant(CallPart part, Identity tenant, @Nullable Plan customer) {
+        Plan plan = customer != null && customer.name().isPresent()
+                ? customer
+                : part.plan() != null
+                        ? part.plan()
+                        : read(part.caller(), tenant).plan();
+        return plan == null ? null : plan.name().orElse(null);
     }
 
     /** The limits of a caller with no plan. */
@@ -239,14 +264,15 @@ final class PlanChooser {
     }
 
     /** The first source that has a plan. It is a guess if a resolver before it has not answered. */
-    private PlanCache.Found read(Caller caller, Identity who) {
+    private PlanCache.Found read(Caller caller, @Nullable Identity who) {
         if (planSource == null) {
             return PlanCache.Found.NONE;
         }
         boolean unknown = false;
         for (int i = 0; i < planSource.size(); i++) {
             PlanCache resolver = extractor.planResolver(planSource.source(i));
-            PlanCache.Found resolved = resolver != null && who.source() == 0 ? resolver.get(who) : PlanCache.Found.NONE;
+            PlanCache.Found resolved =
+                    resolver != null && who != null && who.source() == 0 ? resolver.get(who) : PlanCache.Found.NONE;
             unknown |= resolved.unknown();
             Plan plan = resolver == null ? asPlan(planSource.read(i, caller)) : resolved.plan();
             if (plan != null) {

@@ -13,23 +13,57 @@ import java.util.List;
  * @param charges of the policies that are enforced, which are made together
  * @param shadows the charges of each shadow policy, which stand or fall apart from all others
  * @param costs under the policies that are enforced, if anybody listens for them
+ * @param classes under the policies that give the call a priority or a tenant
  */
 public record ResolvedCall(
-        CompiledRules rules, List<Charge> charges, List<List<Charge>> shadows, List<CallCost> costs) {
+        CompiledRules rules,
+        List<Charge> charges,
+        List<List<Charge>> shadows,
+        List<CallCost> costs,
+        List<QueueClass> classes) {
+    /** A call that will not wait. */
+    public ResolvedCall(CompiledRules rules, List<Charge> charges, List<CallCost> costs) {
+        this(rules, charges, List.of(), costs, List.of());
+    }
 
     public static ResolvedCall of(CompiledRules rules, List<CallPart> parts, boolean billed) {
         List<CallCost> costs = billed ? new ArrayList<>(1) : null;
         List<Charge> charges = new ArrayList<>(2);
         List<List<Charge>> shadows = List.of();
+        List<QueueClass> classes = List.of();
         for (CallPart part : parts) {
             CompiledPolicy compiled = rules.compiled(part);
             if (compiled.policy().mode() == Policy.Mode.ENFORCE) {
-                compiled.charge(part, charges, costs);
+                QueueClass queueClass = compiled.charge(part, charges, costs);
+                if (queueClass != null) {
+                    classes = new ArrayList<>(classes);
+                    classes.add(queueClass);
+                }
             } else {
                 shadows = withShadow(shadows, compiled, part);
             }
         }
-        return new ResolvedCall(rules, charges, shadows, costs == null ? List.of() : costs);
+        if (!parts.isEmpty()
+                && parts.get(0).priority() != null
+                && parts.stream()
+                        .allMatch(part ->
+                                rules.compiled(part).policy().priorities().isEmpty())) {
+            rules.compiled(parts.get(0)).priorityIgnored();
+        }
+        return new ResolvedCall(rules, charges, shadows, costs == null ? List.of() : costs, classes);
+    }
+
+    public ResolvedCall with(List<Charge> otherCharges, List<List<Charge>> otherShadows) {
+        return new ResolvedCall(rules, otherCharges, otherShadows, costs, classes);
+    }
+
+    public QueueClass classUnder(Charge.Holder holder) {
+        for (QueueClass queueClass : classes) {
+            if (queueClass.holder().hasSameCaller(holder)) {
+                return queueClass.under(holder);
+            }
+        }
+        return QueueClass.plain(holder);
     }
 
     /** Whether a policy has a queue or slows calls down. */

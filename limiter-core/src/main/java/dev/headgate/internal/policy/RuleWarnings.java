@@ -4,12 +4,16 @@ import static dev.headgate.internal.api.Bridge.API;
 
 import dev.headgate.Algorithm;
 import dev.headgate.Limit;
+import dev.headgate.Plan;
 import dev.headgate.Policy;
+import dev.headgate.internal.api.PolicySpec;
+import dev.headgate.internal.api.Priorities;
 import dev.headgate.internal.model.Units;
 import dev.headgate.internal.model.Window;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
@@ -30,7 +34,9 @@ final class RuleWarnings {
         if (!policy.match().isEmpty()) {
             warnOfUnpricedUnits(policy);
             warnOfLockoutBehindQueue(policy);
+            warnOfIdleClasses(policy);
         }
+        warnOfLostHeadroom(policy);
         policy.limits()
                 .forEach((name, limit) ->
                         warnOfAlgorithm(name.isEmpty() ? policy.name() : policy.name() + "." + name, limit));
@@ -63,6 +69,56 @@ final class RuleWarnings {
                             + " makes one wait. Shorten max-wait, or add a limit over a longer window",
                     policy.name());
         }
+    }
+
+    /** Code can still name a priority or a tenant, or a wait of its own, so these are no faults. */
+    private static void warnOfIdleClasses(Policy policy) {
+        PolicySpec spec = API.unwrap(policy);
+        if (!policy.priorities().isEmpty() && spec.priorities().source() == null) {
+            LOG.warn(
+                    "Under the policy {} every request has the lowest priority. Say where to read it, as in \"priority: attribute:tier\"",
+                    policy.name());
+        }
+        if (!policy.priorities().isEmpty()
+                && policy.queue().isEmpty()
+                && spec.priorities().headroom().isEmpty()) {
+            LOG.warn(
+                    "The priorities of the policy {} do nothing for a request, since none waits. Add a \"queue\" or \"headroom\"",
+                    policy.name());
+        }
+        if (!spec.tenants().weights().isEmpty() && spec.tenants().source() == null) {
+            LOG.warn(
+                    "The weights of the policy {} do nothing for a request, since it has no tenant. Add \"fair-by: principal\", or the like, to the queue",
+                    policy.name());
+        }
+    }
+
+    private static void warnOfLostHeadroom(Policy policy) {
+        Priorities priorities = API.unwrap(policy).priorities();
+        int highest = priorities.headroom().keySet().stream()
+                .mapToInt(priorities::rankOf)
+                .min()
+                .orElse(-1);
+        Stream.concat(
+                        Stream.of(policy.limits()),
+                        policy.plans().values().stream().map(Plan::limits))
+                .flatMap(limits -> limits.entrySet().stream())
+                .filter(entry -> {
+                    Limit limit = LimitCompiler.overriding(
+                            entry.getValue(),
+                            Objects.requireNonNull(policy.limits().get(entry.getKey())));
+                    return highest >= 0
+                            && !limit.isUnlimited()
+                            && limit.amount() > 0
+                            && priorities.keptFrom(highest + 1, limit.burst()) == 0;
+                })
+                .map(entry -> entry.getKey().isEmpty() ? policy.name() : policy.name() + "." + entry.getKey())
+                .distinct()
+                .forEach(name -> LOG.warn(
+                        "The headroom of {}% for {} rounds to nothing under the limit {}, so none of that is kept free. Raise the headroom, or the limit's amount or burst",
+                        priorities.percentKeptFrom(highest + 1),
+                        priorities.names().get(highest),
+                        name));
     }
 
     private static boolean freesARequestWithin(Limit limit, Duration wait) {

@@ -10,6 +10,7 @@ import dev.headgate.internal.model.CostRule;
 import dev.headgate.internal.model.KeyExpression;
 import dev.headgate.internal.model.PropertyPath;
 import dev.headgate.internal.model.Source;
+import dev.headgate.internal.resolver.PlanCache;
 import dev.headgate.internal.text.Spelling;
 import java.security.Principal;
 import java.util.Collection;
@@ -48,7 +49,11 @@ public final class SourceExtractor {
         PolicySpec spec = API.unwrap(policy);
         spec.checkResolvers(resolverNames);
         Stream<Source> values = Stream.concat(
-                        Stream.of(spec.key(), spec.plans().billingDaySource()),
+                        Stream.of(
+                                spec.key(),
+                                spec.plans().billingDaySource(),
+                                spec.priorities().source(),
+                                spec.tenants().source()),
                         spec.costs().values().stream().map(CostRule::source))
                 .filter(Objects::nonNull)
                 .flatMap(KeyExpression::sources);

@@ -6,7 +6,7 @@ import dev.headgate.internal.model.Source;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The alternatives from which one policy reads a cost, a plan or a billing day. Each is one source. */
+/** The alternatives from which one policy reads a cost, a plan, a billing day or a priority. Each is one source. */
 final class ValueSource {
     private final KeyExpression expression;
     private final SourceExtractor extractor;

@@ -20,8 +20,14 @@ final class Pacing {
 
     private Pacing() {}
 
-    /** The charges of the waiter at the head of a queue, which books ahead where that helps. */
-    static List<Charge> ahead(List<Charge> charges) {
+    /** The charges of the waiter at the head of a queue, which books ahead where that helps. It does not if it would
+     * meanwhile hold another queue's slot, or upset another queue's pace. */
+    static List<Charge> ahead(List<Charge> charges, Charge.Holder queue) {
+        for (Charge charge : charges) {
+            if ((charge.isSlot() || isPaced(charge)) && !charge.holder().equals(queue)) {
+                return charges;
+            }
+        }
         List<Charge> ahead = new ArrayList<>(charges);
         ahead.replaceAll(charge -> {
             Step step = charge.step();
@@ -30,13 +36,14 @@ final class Pacing {
         return ahead;
     }
 
-    private static boolean books(Charge charge) {
+    private static boolean isPaced(Charge charge) {
         Meter meter = charge.step().meter();
         long cost = charge.step().amount();
-        return meter.kind() == Meter.Kind.BUCKET
-                && cost <= meter.capacity()
-                && meter.capacity() < 2 * cost
-                && refill(charge, (double) cost) <= BOOK_WITHIN_MICROS;
+        return meter.kind() == Meter.Kind.BUCKET && cost <= meter.capacity() && meter.capacity() < 2 * cost;
+    }
+
+    private static boolean books(Charge charge) {
+        return isPaced(charge) && refill(charge, (double) charge.step().amount()) <= BOOK_WITHIN_MICROS;
     }
 
     /** How long a call that was granted ahead must still wait: until its buckets are out of debt. */

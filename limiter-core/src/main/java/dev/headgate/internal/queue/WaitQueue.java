@@ -3,164 +3,146 @@ package dev.headgate.internal.queue;
 import dev.headgate.internal.concurrent.Ticker;
 import dev.headgate.internal.permit.DecidedPermit;
 import dev.headgate.internal.policy.Charge;
+import dev.headgate.internal.policy.QueueClass;
 import dev.headgate.internal.policy.ResolvedCall;
-import dev.headgate.internal.store.Outcome;
-import dev.headgate.internal.store.Reading;
 import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.NavigableSet;
-import java.util.TreeSet;
+import java.util.NavigableMap;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The calls that one caller's limits under one policy hold up, in order of arrival, and a forecast for one more. It is
- * guarded by the {@link WaitQueues}.
+ * The calls that one caller's limits under one policy hold up: by priority, then by the turns of their tenants, then in
+ * order of arrival. All of them need the same counters of that caller. It is guarded by the {@link QueueTable}.
  */
 final class WaitQueue {
-    private static final long UNKNOWN_WAIT_MICROS = 1_000_000;
-
-    private record Seen(Reading reading, long at) {}
-
     final Charge.Holder holder;
+    final List<String> counters;
+    final QueueReadings readings;
 
     /** The head's next attempt. */
     Ticker.@Nullable Scheduled timer;
 
-    /** A thread is asking for the head, or the head has booked its turn and is waiting for it. */
+    /** The head that has been dealt with. Any other must still be asked for. */
+    @Nullable
+    Waiter knownHead;
+
+    /** A thread is asking for the head, or a call has booked its turn and is waiting for it. */
     boolean busy;
 
     /** Room was made while it was busy. */
     boolean woken;
 
+    /** The head waits behind another queue of the same holder, and not for the store. */
+    boolean behindSibling;
+
     /** How often in a row the head has found no free slot. */
     int misses;
 
-    private final NavigableSet<Waiter> waiters = new TreeSet<>(Comparator.comparingLong(waiter -> waiter.arrival));
-    private final Map<String, Seen> seen = new HashMap<>();
-    private final Map<String, Double> wanted = new HashMap<>();
-    private @Nullable Waiter booked;
-    private @Nullable String blocker;
+    /** The calls that it has let through and that still hold their slots. */
+    int running;
 
-    WaitQueue(Charge.Holder holder) {
+    /** For how long those have lately held them. */
+    double meanHeldMicros;
+
+    /** Null until its head has waited for a slot that other nodes can hold. */
+    @Nullable
+    SlotSharing sharing;
+
+    /** It counts the call that has booked a turn too. */
+    int size;
+
+    private final NavigableMap<Integer, FairOrder> byRank = new TreeMap<>();
+
+    WaitQueue(Charge.Holder holder, List<String> counters) {
         this.holder = holder;
+        this.counters = counters;
+        this.readings = new QueueReadings(holder);
     }
 
-    int size() {
-        return waiters.size();
+    /** The counters of one holder that a call needs. */
+    static List<String> countersOf(ResolvedCall call, Charge.Holder holder) {
+        List<String> counters = new ArrayList<>(call.charges().size());
+        for (Charge charge : call.charges()) {
+            if (charge.holder().equals(holder)) {
+                counters.add(charge.meterId());
+            }
+        }
+        return counters;
+    }
+
+    FairOrder at(QueueClass own) {
+        return byRank.computeIfAbsent(own.rank(), rank -> new FairOrder(counters.size()));
+    }
+
+    boolean hasWaitersAt(int rank) {
+        FairOrder order = byRank.get(rank);
+        return order != null && !order.isEmpty();
+    }
+
+    private static Map.@Nullable Entry<Integer, FairOrder> firstInUse(Map<Integer, FairOrder> orders) {
+        for (Map.Entry<Integer, FairOrder> entry : orders.entrySet()) {
+            if (!entry.getValue().isEmpty()) {
+                return entry;
+            }
+        }
+        return null;
     }
 
     @Nullable
     Waiter head() {
-        return waiters.isEmpty() ? null : waiters.first();
+        Map.Entry<Integer, FairOrder> highest = firstInUse(byRank);
+        return highest == null ? null : highest.getValue().head();
     }
 
-    List<Waiter> waiters() {
-        return List.copyOf(waiters);
-    }
-
-    void add(Waiter waiter) {
-        waiters.add(waiter);
-        want(waiter, 1);
-    }
-
-    void remove(Waiter waiter) {
-        waiters.remove(waiter);
-        if (waiter.equals(booked)) {
-            booked = null;
-        } else {
-            want(waiter, -1);
+    /**
+     * Whether a call that is not in this queue, and needs the counter that it waits for, must let its head go first.
+     *
+     * @param takesTurns whether the call has yet to wait for its tenant's turn here
+     */
+    boolean goesBefore(QueueClass own, long arrival, boolean takesTurns) {
+        Map.Entry<Integer, FairOrder> highest = firstInUse(byRank);
+        if (highest == null || highest.getKey() != own.rank()) {
+            return highest != null && highest.getKey() < own.rank();
         }
+        FairOrder order = highest.getValue();
+        return order.hasOthersThan(own.tenant()) ? takesTurns : order.head().arrival < arrival;
     }
 
-    /** Notes that the head has been charged, and only waits for its turn. */
-    void book(Waiter waiter) {
-        booked = waiter;
-        want(waiter, -1);
+    /** The call that gives way if there is no room for so many more of this class, or null if those must. */
+    @Nullable
+    Waiter displacedBy(QueueClass own, int more) {
+        Map.Entry<Integer, FairOrder> lowest = firstInUse(byRank.descendingMap());
+        boolean displaces = lowest != null
+                && (lowest.getKey() > own.rank()
+                        || (lowest.getKey() == own.rank() && lowest.getValue().isLighterThanHeaviest(own, more)));
+        return lowest != null && displaces ? lowest.getValue().newestOfHeaviest() : null;
     }
 
-    private void want(Waiter waiter, int sign) {
-        for (Charge charge : waiter.call.charges()) {
-            if (charge.holder().equals(holder)) {
-                wanted.merge(id(charge), (double) sign * charge.step().amount(), Double::sum);
+    /** What will surely be served before a call that joins now, of each of the counters. Its flow may be here already. */
+    double[] ahead(QueueClass own, @Nullable Flow flow) {
+        double[] ahead = new double[counters.size()];
+        double[] ofFlow = flow == null ? ahead.clone() : flow.wanted();
+        double[] counted = flow == null ? ofFlow : flow.wantedForSure();
+        for (int i = 0; i < ahead.length; i++) {
+            ahead[i] = ofFlow[i] - counted[i];
+            for (Map.Entry<Integer, FairOrder> entry :
+                    byRank.headMap(own.rank(), true).entrySet()) {
+                FairOrder order = entry.getValue();
+                ahead[i] += entry.getKey() < own.rank() ? order.wanted[i] : order.wantedBy(own.tenant(), i);
             }
         }
-    }
-
-    void see(List<Charge> charges, Outcome outcome, long now) {
-        for (int i = 0; i < charges.size(); i++) {
-            Reading reading = outcome.readings().get(i);
-            if (reading.known() && charges.get(i).holder().equals(holder)) {
-                seen.put(id(charges.get(i)), new Seen(reading, now));
-                blocker = reading.waitMicros() > 0 ? id(charges.get(i)) : blocker;
-            }
-        }
-    }
-
-    /** Whether the call needs the counter that holds this queue up. Under another plan it may not. */
-    private boolean holdsUp(Charge charge) {
-        return id(charge).equals(blocker);
-    }
-
-    /** Whether it does, and the head arrived before the call. */
-    boolean holdsUp(Charge charge, long arrival) {
-        return holdsUp(charge) && !waiters.isEmpty() && waiters.first().arrival < arrival;
+        return ahead;
     }
 
     /** The least that a call which joined now would wait. */
-    long forecast(ResolvedCall call, long now) {
-        return call.charges().stream()
-                .mapToLong(charge -> forecast(charge, now))
-                .max()
-                .orElse(0);
-    }
-
-    private long forecast(Charge charge, long now) {
-        Seen last = charge.holder().equals(holder) ? seen.get(id(charge)) : null;
-        if (last == null) {
-            return 0;
-        }
-        double total = wanted.getOrDefault(id(charge), 0.0) + charge.step().need();
-        return Math.max(0, Pacing.untilFree(charge, last.reading(), total) - (now - last.at()));
+    long forecast(ResolvedCall call, @Nullable Flow flow, long now) {
+        return readings.forecast(call, counters, ahead(call.classUnder(holder), flow), now);
     }
 
     /** The refusal of a call that is not in this queue, from what its head last saw: the store is not asked. */
-    DecidedPermit refusal(ResolvedCall call, long now) {
-        List<Charge> charges = new ArrayList<>();
-        List<Reading> readings = new ArrayList<>();
-        for (Charge charge : call.charges()) {
-            Seen last = charge.holder().equals(holder) ? seen.get(id(charge)) : null;
-            if (last != null) {
-                long wait = forecast(charge, now);
-                wait = wait == 0 && holdsUp(charge) ? UNKNOWN_WAIT_MICROS : wait;
-                Reading then = last.reading();
-                long age = now - last.at();
-                charges.add(charge);
-                readings.add(new Reading(
-                        then.meter(),
-                        then.atMicros() + age,
-                        wait > 0 ? Math.min(0, then.free()) : then.free(),
-                        wait,
-                        Math.max(wait, then.moreInMicros() - age),
-                        Math.max(wait, then.wholeInMicros() - age),
-                        null,
-                        then.reserved(),
-                        null,
-                        wait > UNKNOWN_WAIT_MICROS ? Reading.Cause.SPENT : then.cause(),
-                        null));
-            }
-        }
-        return new DecidedPermit(
-                charges,
-                new Outcome(
-                        false,
-                        readings.stream().anyMatch(reading -> reading.cause().isGuess()),
-                        readings));
-    }
-
-    private static String id(Charge charge) {
-        return charge.step().meter().id();
+    DecidedPermit refusal(ResolvedCall call, @Nullable Flow flow, long now) {
+        return readings.refusal(call, counters, ahead(call.classUnder(holder), flow), now);
     }
 }

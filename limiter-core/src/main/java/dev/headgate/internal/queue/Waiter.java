@@ -5,12 +5,16 @@ import dev.headgate.Policy;
 import dev.headgate.internal.concurrent.Ticker;
 import dev.headgate.internal.policy.Charge;
 import dev.headgate.internal.policy.ResolvedCall;
+import dev.headgate.internal.store.Outcome;
+import dev.headgate.internal.store.Reading;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** One call that may wait. What changes in it is guarded by the {@link WaitQueues}. */
+/** One call that may wait. What changes in it is guarded by the {@link QueueTable}. */
 final class Waiter {
     private static final int DEFAULT_QUEUE_SIZE = 1_000;
 
@@ -20,25 +24,44 @@ final class Waiter {
     /** Its place among all arrivals, which it keeps if it moves to another queue. */
     final long arrival;
 
-    /** On the waiting clock. */
+    /** On the waiting clock, as its deadline is. */
+    final long entered;
+
     final long deadline;
 
     /** Whether the caller named the longest wait, and so waits for policies that have no queue too. */
     final boolean chosenWait;
 
+    /** Null unless it waits to be granted. */
     @Nullable
-    WaitQueue queue;
+    Flow flow;
+
+    /**
+     * The holders whose queues it has left from the front. It waits for its tenant's turn in each only once, or it could go
+     * round for ever.
+     */
+    private Set<Charge.Holder> hadTurn = Set.of();
 
     Ticker.@Nullable Scheduled timeout;
 
     /** The store has been asked on its behalf, so the answer and not the clock decides what becomes of it. */
     boolean asking;
 
-    Waiter(ResolvedCall call, long arrival, long deadline, boolean chosenWait) {
+    Waiter(ResolvedCall call, long arrival, long entered, long deadline, boolean chosenWait) {
+        this.entered = entered;
         this.call = call;
         this.arrival = arrival;
         this.deadline = deadline;
         this.chosenWait = chosenWait;
+    }
+
+    boolean hadTurnUnder(Charge.Holder holder) {
+        return hadTurn.contains(holder);
+    }
+
+    void noteTurnUnder(Charge.Holder holder) {
+        hadTurn = new HashSet<>(hadTurn);
+        hadTurn.add(holder);
     }
 
     boolean waitsFor(Charge charge) {
@@ -56,6 +79,39 @@ final class Waiter {
             }
         }
         return charges;
+    }
+
+    Charge chargeUnder(Charge.Holder holder) {
+        for (Charge charge : call.charges()) {
+            if (charge.holder().equals(holder)) {
+                return charge;
+            }
+        }
+        throw new AssertionError("a call waits only for its own limits");
+    }
+
+    /** The charge that holds the call up for longest, or null if it cannot wait for all that do. */
+    @Nullable
+    Charge blocker(Outcome refusal, long now) {
+        Charge blocker = null;
+        long longest = 0;
+        for (int i = 0; i < refusal.readings().size(); i++) {
+            Charge charge = call.charges().get(i);
+            Reading reading = refusal.readings().get(i);
+            long wait = reading.waitMicros();
+            boolean tooLong = !charge.isSlot() && reading.cause() != Reading.Cause.RESERVED && wait > deadline - now;
+            if (wait > 0
+                    && (wait == Reading.NEVER
+                            || reading.lockout() != null
+                            || reading.cause() == Reading.Cause.UNKNOWN_PLAN
+                            || tooLong
+                            || !waitsFor(charge))) {
+                return null;
+            }
+            blocker = wait > longest ? charge : blocker;
+            longest = Math.max(longest, wait);
+        }
+        return blocker;
     }
 
     static int queueSize(Charge charge) {

@@ -40,6 +40,7 @@ public final class Meter {
     private final Kind kind;
     private final long amount;
     private final long capacity;
+    private final long headroom;
     private final long windowMicros;
     private final @Nullable CalendarWindows calendar;
     private final boolean startsAtFirstUse;
@@ -61,7 +62,8 @@ public final class Meter {
         this.id = (builder.series + ' ' + builder.source).intern();
         this.kind = builder.kind;
         this.amount = builder.amount;
-        this.capacity = builder.amount == 0 ? 0 : builder.capacity;
+        this.headroom = builder.headroom;
+        this.capacity = builder.amount == 0 ? 0 : builder.capacity - headroom;
         this.windowMicros = builder.windowMicros;
         this.calendar = builder.calendar;
         this.startsAtFirstUse = builder.startsAtFirstUse;
@@ -159,7 +161,8 @@ public final class Meter {
     Meter reservations() {
         Meter log = reservations;
         if (log == null) {
-            long counts = kind == Kind.BUCKET ? refillMicros(capacity) : windowMicros;
+            // All priorities share the log, whose entries must expire in their order.
+            long counts = kind == Kind.BUCKET ? refillMicros(capacity + headroom) : windowMicros;
             long life = Math.max(1, Math.min(counts, Reservations.LIFE_MICROS));
             Builder builder = of(series + ":!reserved", Kind.SLIDING_LOG, ExactMath.MAX_USED, life)
                     .source(source)
@@ -224,6 +227,7 @@ public final class Meter {
         private final long windowMicros;
         private String source = "";
         private long capacity;
+        private long headroom;
         private @Nullable CalendarWindows calendar;
         private boolean startsAtFirstUse;
         private boolean exact;
@@ -250,6 +254,12 @@ public final class Meter {
 
         public Builder capacity(long capacity) {
             this.capacity = capacity;
+            return this;
+        }
+
+        /** Takes so much off the capacity, which meters without headroom can still spend of the same counter. */
+        public Builder headroom(long headroom) {
+            this.headroom = headroom;
             return this;
         }
 

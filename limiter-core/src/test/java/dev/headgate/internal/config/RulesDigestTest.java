@@ -18,7 +18,7 @@ class RulesDigestTest {
             match=/a;exempt=/b;when=principal;unless=principal;replaces=other;stage=after-authentication;key=;missing-key=deny;\
             limit=;limits=;cost=2;refund-on=5xx;count-only=401;reset-on=200;lockout=1h;plan=header:p;plans={ pro: { a: 9/h } };\
             customers={ ann: { billing-day: 3 } };billing-day=4;on-outage=deny;outage-allowance=5%;on-plan-failure=deny;mode=shadow;\
-            queue={};slow-down={};retry=none""");
+            queue={};slow-down={};retry=none;priorities=[a, b];priority=;headroom=""");
 
     private static final Map<String, String> HTTP = pairs(
             "trusted-proxies=10.0.0.1;client-ip-header=Forwarded;ipv6-prefix=56;path-case=ignore;max-body=1k;exempt=/a;headers=[];docs-url=/d;upgrade-url=/d");
@@ -47,6 +47,12 @@ class RulesDigestTest {
                 digest("", "key: header:k, limit: 5/h"),
                 digest("", "limits: { a: 5/h }"),
                 digest("", "key: header:k, limits: { a: { allow: 5/h, warn-at: 50% } }"),
+                digest("", BASE + ", priorities: [b, a]"),
+                digest("", BASE + ", priorities: [a, b], priority: header:p"),
+                digest("", BASE + ", priorities: [a, b], headroom: { a: 5% }"),
+                digest("", BASE + ", queue: { fair-by: ip }"),
+                digest("", BASE + ", plans: { pro: {} }, queue: {}"),
+                digest("", BASE + ", plans: { pro: {} }, queue: { weights: { pro: 2 } }"),
                 digest("zone: Asia/Tokyo", BASE)));
         POLICY.forEach((key, value) -> {
             if (!value.isEmpty()) {

@@ -40,7 +40,7 @@ public final class TierRig {
         this.store = SharedStore.over(link, time, time::epochMicros, 100_000, nodes, 10_000, reachable);
     }
 
-    TierRig anotherNode() {
+    public TierRig anotherNode() {
         return new TierRig(time, redis, nodes, true);
     }
 

@@ -1,4 +1,4 @@
-package dev.headgate.internal.policy;
+package dev.headgate.internal.resolver;
 
 import com.github.benmanes.caffeine.cache.AsyncCacheLoader;
 import com.github.benmanes.caffeine.cache.AsyncLoadingCache;
@@ -37,9 +37,9 @@ public final class PlanCache {
     private static final long RETRY_MICROS = 5 * Window.SECOND;
 
     /** A caller's plan, if any. It is unknown if the resolver has never answered for them. */
-    record Found(@Nullable Plan plan, boolean unknown) {
-        static final Found NONE = new Found(null, false);
-        static final Found UNKNOWN = new Found(null, true);
+    public record Found(@Nullable Plan plan, boolean unknown) {
+        public static final Found NONE = new Found(null, false);
+        public static final Found UNKNOWN = new Found(null, true);
     }
 
     /** A failed look-up repeats the answer before it, and is stale sooner. */
@@ -105,7 +105,7 @@ public final class PlanCache {
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // The cache takes the result of a refresh.
-    Found get(Identity who) {
+    public Found get(Identity who) {
         long asked = clock.getAsLong();
         CompletableFuture<Answer> future = answers.get(
                 Customer.stored(who.key()), (stored, unused) -> lookUp(new Customer(who.key(), who.value())));

@@ -1,4 +1,4 @@
-package dev.headgate.internal.policy;
+package dev.headgate.internal.store;
 
 import java.security.SecureRandom;
 import java.util.concurrent.atomic.AtomicLong;

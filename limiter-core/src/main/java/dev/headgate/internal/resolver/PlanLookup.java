@@ -1,4 +1,4 @@
-package dev.headgate.internal.policy;
+package dev.headgate.internal.resolver;
 
 import dev.headgate.Plan;
 import java.time.Duration;

@@ -1,0 +1,300 @@
+package dev.headgate.internal.queue;
+
+import dev.headgate.internal.concurrent.Futures;
+import dev.headgate.internal.concurrent.Ticker;
+import dev.headgate.internal.permit.Blocks;
+import dev.headgate.internal.permit.DecidedPermit;
+import dev.headgate.internal.permit.PermitIssuer;
+import dev.headgate.internal.policy.Charge;
+import dev.headgate.internal.queue.QueueTable.Holdup;
+import dev.headgate.internal.store.Outcome;
+import dev.headgate.internal.store.Reading;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Semaphore;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Asks the store for the head of each queue, and acts on its answers.
+ *
+ * <p>Only the head of a queue asks, and one thread at a time for each queue. A head that is held up by another holder's
+ * limit moves to that queue with its {@link Flow}, and so holds up nobody here. The store is asked, and results are
+ * completed, outside the lock.
+ */
+final class QueueServer {
+    /** Other nodes free slots and reset counters without telling this one, so a head looks at least this often. */
+    private static final long MAX_POLL_MICROS = 1_000_000;
+
+    private static final long FIRST_POLL_MICROS = 10_000;
+
+    final QueueTable table;
+
+    private final PermitIssuer issuer;
+    private final Ticker ticker;
+    private final PermitDelivery delivery;
+
+    /** Null if the counters are in this JVM. */
+    private final @Nullable SharedSlotQueues sharedSlots;
+
+    QueueServer(PermitIssuer issuer, Ticker ticker, boolean shared, int capacity) {
+        Semaphore places = new Semaphore(capacity);
+        this.issuer = issuer;
+        this.ticker = ticker;
+        this.table = new QueueTable(ticker, places, this::expire);
+        this.delivery = new PermitDelivery(ticker, places);
+        this.sharedSlots = shared ? new SharedSlotQueues(table, issuer, ticker, this::serve) : null;
+    }
+
+    /** Makes a change under the lock, and then does what follows from it. */
+    <T extends @Nullable Object> T change(Supplier<T> change) {
+        T result;
+        QueueTable.Work work;
+        synchronized (table) {
+            result = change.get();
+            work = table.takeWork();
+        }
+        work.refusals().forEach((waiter, refusal) -> waiter.result.complete(issuer.conclude(refusal)));
+        work.newHeads().forEach(this::serve);
+        if (sharedSlots != null) {
+            work.ended().forEach(sharedSlots::announce);
+        }
+        return result;
+    }
+
+    void run(Runnable change) {
+        change(() -> {
+            change.run();
+            return true;
+        });
+    }
+
+    /** Acts on the store's answer for a call that is in no queue. */
+    void answer(Waiter waiter, Outcome outcome) {
+        Charge blocker = outcome.applied() ? null : waiter.blocker(outcome, ticker.micros());
+        // A new head is asked for at once: room may have been made between this answer and the joining.
+        boolean joined = blocker != null
+                && change(() -> {
+                    WaitQueue queue = table.queueFor(waiter.call, blocker.holder());
+                    queue.readings.see(waiter.call.charges(), outcome, ticker.micros());
+                    return table.join(waiter, queue) == null;
+                });
+        if (!joined) {
+            List<ServedCall> served =
+                    outcome.applied() && table.hasQueueOf(waiter.call) ? change(() -> countServed(waiter)) : List.of();
+            delivery.give(waiter, conclude(waiter, outcome, served));
+        }
+    }
+
+    /** Counts a grant in each queue of its callers, whichever of them it has waited in. */
+    private List<ServedCall> countServed(Waiter waiter) {
+        List<ServedCall> served = new ArrayList<>(1);
+        for (Charge.Holder holder :
+                waiter.call.charges().stream().map(Charge::holder).distinct().toList()) {
+            WaitQueue queue = table.find(waiter.call, holder);
+            if (queue != null) {
+                served.add(new ServedCall(table, ticker, queue, waiter.call));
+                table.touch(queue);
+            }
+        }
+        return served;
+    }
+
+    private DecidedPermit conclude(Waiter waiter, Outcome outcome, List<ServedCall> served) {
+        DecidedPermit decided = issuer.conclude(waiter.call, outcome);
+        if (!served.isEmpty()) {
+            decided.watch(List.copyOf(served));
+        }
+        return decided;
+    }
+
+    /** Asks for one head after another, in a loop while answers come at once, until one has to wait. */
+    void serve(WaitQueue queue) {
+        synchronized (table) {
+            queue.woken = true;
+            if (queue.busy) {
+                return;
+            }
+            queue.busy = true;
+        }
+        resume(queue);
+    }
+
+    private void resume(WaitQueue queue) {
+        for (Waiter next = nextHead(queue); next != null; next = nextHead(queue)) {
+            Waiter head = next;
+            if (isBlocked(head) || !change(() -> mayAsk(queue, head))) {
+                continue;
+            }
+            // A call that has waited starts no lock-out: what it ran out of is its time in the queue.
+            CompletableFuture<Outcome> reply =
+                    issuer.askOrRefuse(Pacing.ahead(head.chargesWaitingUpTo(Reading.NEVER), queue.holder));
+            if (!reply.isDone()) {
+                Futures.onSuccess(reply, outcome -> {
+                    if (answerHead(queue, head, outcome)) {
+                        resume(queue);
+                    }
+                });
+                return;
+            }
+            if (!answerHead(queue, head, reply.join())) {
+                return;
+            }
+        }
+    }
+
+    private @Nullable Waiter nextHead(WaitQueue queue) {
+        synchronized (table) {
+            Waiter head = queue.woken ? queue.head() : null;
+            queue.woken = false;
+            queue.busy = head != null;
+            if (head != null) {
+                QueueTable.cancel(queue.timer);
+                queue.knownHead = head;
+                queue.behindSibling = false;
+            }
+            return head;
+        }
+    }
+
+    /** Refuses a head that was blocked while it waited. */
+    private boolean isBlocked(Waiter head) {
+        DecidedPermit refusal = Blocks.refusal(head.call.rules(), head.call.charges());
+        if (refusal != null) {
+            run(() -> table.remove(head));
+            head.result.complete(refusal);
+        }
+        return refusal != null;
+    }
+
+    /** False if the head has gone, or must first let a call in another queue or on another node go. */
+    private boolean mayAsk(WaitQueue queue, Waiter head) {
+        Flow flow = head.flow;
+        if (flow == null || !queue.equals(table.queueOf(head))) {
+            return false;
+        }
+        Holdup holdup = table.holdup(head);
+        if (holdup == null) {
+            queue.at(flow.queueClass).beginTurn();
+            long delay = queue.sharing == null ? 0 : queue.sharing.delay(ticker.micros());
+            if (delay > 0) {
+                queue.timer = ticker.schedule(delay, () -> serve(queue));
+            }
+            head.asking = delay == 0;
+        } else if (holdup.queue().holder.equals(queue.holder)) {
+            queue.behindSibling = true;
+        } else if (head.waitsFor(holdup.charge())) {
+            head.noteTurnUnder(queue.holder);
+            table.move(flow, table.queueBehind(head.call, holdup));
+        } else {
+            table.refuse(head, holdup.queue());
+        }
+        return head.asking;
+    }
+
+    /** Returns false if the head has booked its turn, at which the queue will be resumed. */
+    private boolean answerHead(WaitQueue queue, Waiter head, Outcome outcome) {
+        if (!outcome.applied()) {
+            if (!change(() -> waitsOn(queue, head, outcome))) {
+                delivery.give(head, issuer.conclude(head.call, outcome));
+            }
+            return true;
+        }
+        long turn = Pacing.untilBookedTurn(head.call.charges(), outcome);
+        List<ServedCall> served = new ArrayList<>();
+        boolean inTime = change(() -> {
+            queue.readings.see(head.call.charges(), outcome, ticker.micros());
+            queue.misses = 0;
+            served.addAll(countServed(head));
+            head.asking = turn > 0 && head.flow != null && turn <= head.deadline - ticker.micros();
+            if (head.asking) {
+                table.book(head, queue);
+            } else if (turn > 0) {
+                table.refuse(head, queue);
+            } else {
+                table.remove(head);
+            }
+            return turn == 0 || head.asking;
+        });
+        DecidedPermit granted = conclude(head, outcome, served);
+        if (!inTime) {
+            granted.refund();
+        } else if (turn > 0) {
+            awaitTurn(queue, head, granted, turn);
+        } else {
+            delivery.give(head, granted);
+        }
+        return !inTime || turn == 0;
+    }
+
+    /** Keeps a head that was refused waiting, in the queue of the limit that holds it up. False if it cannot wait. */
+    private boolean waitsOn(WaitQueue queue, Waiter head, Outcome refusal) {
+        long now = ticker.micros();
+        List<Charge> charges = head.call.charges();
+        Charge blocker = head.blocker(refusal, now);
+        Flow flow = head.flow;
+        head.asking = false;
+        queue.readings.see(charges, refusal, now);
+        table.touch(queue);
+        if (flow == null || blocker == null || now >= head.deadline) {
+            table.remove(head);
+            return false;
+        }
+        WaitQueue to = table.queueFor(head.call, blocker.holder());
+        if (to.equals(queue)) {
+
+            if (blocker.isSlot() && sharedSlots != null && queue.sharing == null) {
+                sharedSlots.begin(queue, blocker);
+            }
+            queue.timer = ticker.schedule(nextLook(queue, charges, refusal), () -> serve(queue));
+        } else {
+            head.noteTurnUnder(queue.holder);
+            to.readings.see(charges, refusal, now);
+            table.move(flow, to);
+        }
+        return true;
+    }
+
+    private long nextLook(WaitQueue queue, List<Charge> charges, Outcome outcome) {
+        long wait = 0;
+        for (int i = 0; i < charges.size(); i++) {
+            wait = Math.max(
+                    wait,
+                    charges.get(i).isSlot() ? 0 : outcome.readings().get(i).waitMicros());
+        }
+        if (wait == 0 && queue.sharing != null) {
+            wait = queue.sharing.nextPoll(ticker.micros());
+        }
+        if (wait == 0) {
+            wait = sharedSlots != null ? FIRST_POLL_MICROS << Math.min(queue.misses++, 10) : MAX_POLL_MICROS;
+        }
+        return sharedSlots != null ? Math.min(wait, MAX_POLL_MICROS) : wait;
+    }
+
+    private void awaitTurn(WaitQueue queue, Waiter head, DecidedPermit granted, long turn) {
+        PermitDelivery.refundIfUnused(head, granted);
+        ticker.schedule(turn, () -> {
+            run(() -> {
+                table.remove(head);
+                queue.woken = true;
+            });
+            delivery.give(head, PermitDelivery.unlessBlocked(head, granted));
+            resume(queue);
+        });
+    }
+
+    private void expire(Waiter waiter) {
+        run(() -> {
+            WaitQueue queue = table.queueOf(waiter);
+            if (queue != null && !waiter.asking) {
+                table.refuse(waiter, queue);
+            }
+        });
+    }
+
+    void close() {
+        run(table::close);
+        delivery.close();
+    }
+}

@@ -1,0 +1,13 @@
+package dev.headgate.internal.config;
+
+import java.util.List;
+import java.util.Set;
+
+/** Reads rules for the tests of other packages. */
+public final class RulesTexts {
+    private RulesTexts() {}
+
+    public static Rules read(String yaml) {
+        return RulesReader.read("rules", yaml, List.of(), Set.of(), List.of());
+    }
+}
