@@ -151,7 +151,7 @@ final class SharedUpstream implements AutoCloseable {
     @SuppressWarnings("FutureReturnValueIgnored") // A call that fails is missing from the figures.
     private void call(int node, Call call, LongConsumer granted, Runnable ended) {
         nodes.get(node).acquireAsync(call).thenAccept(permit -> {
-            long millis = CALL_MILLIS / 2 + random.nextInt(CALL_MILLIS + 1);
+            long millis = CALL_MILLIS / 2L + random.nextInt(CALL_MILLIS + 1);
             if (permit.granted()) {
                 granted.accept(millis);
             }

@@ -25,12 +25,15 @@ import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -141,6 +144,8 @@ class LimiterMetricsTest {
         assertThat(limiter.tryAcquire(job).granted()).isFalse();
         assertThat(gauge("in.flight", "policy", "jobs")).isEqualTo(1);
         assertThat(gauge("queue.length", "policy", "jobs")).isEqualTo(2);
+        assertThat(gauge("queue.length", "priority", "(none)", "policy", "jobs"))
+                .isEqualTo(2);
 
         time.advance(ofSeconds(3));
         givesUp.cancel(false);
@@ -303,5 +308,30 @@ class LimiterMetricsTest {
         assertThat(missing.get()).isOne();
         Nodes.granted(limiter, Call.to("api", Nodes.caller("attribute:org", "acme")), 1);
         assertThat(missing.get()).isZero();
+    }
+
+    @Test
+    void waitsAndQueueLengthsAreTaggedByPriority() throws IOException {
+        bind("policies: { llm: { limit: 1/s, priorities: [interactive, batch], queue: {} } }");
+        assertThat(gauge("queue.length", "policy", "llm", "priority", "interactive"))
+                .isZero();
+        Call call = Call.to("llm", "m");
+        List<CompletableFuture<Permit>> calls = Stream.of(call, call, call, call.withPriority("interactive"))
+                .map(limiter::acquireAsync)
+                .toList();
+        assertThat(gauge("queue.length", "priority", "interactive")).isEqualTo(1);
+        assertThat(gauge("queue.length", "priority", "batch")).isEqualTo(2);
+        time.advance(Duration.ofSeconds(3));
+        assertThat(calls).allMatch(CompletableFuture::isDone);
+        assertThat(registry.get("headgate.wait")
+                        .tag("priority", "interactive")
+                        .timer()
+                        .totalTime(TimeUnit.SECONDS))
+                .isEqualTo(1);
+        assertThat(registry.get("headgate.wait")
+                        .tag("priority", "batch")
+                        .timer()
+                        .totalTime(TimeUnit.SECONDS))
+                .isEqualTo(5);
     }
 }

@@ -51,15 +51,14 @@ public abstract class Console {
      * @param tenant null if the calls have none
      */
     public record Waiting(
-            String policy,
-            Identity who,
+            CallerName caller,
             @Nullable String priority,
             @Nullable Identity tenant,
             int calls,
             long longestMicros) {
         public Waiting plus(Waiting more) {
             return new Waiting(
-                    policy, who, priority, tenant, calls + more.calls, Math.max(longestMicros, more.longestMicros));
+                    caller, priority, tenant, calls + more.calls, Math.max(longestMicros, more.longestMicros));
         }
     }
 

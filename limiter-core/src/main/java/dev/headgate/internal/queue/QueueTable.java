@@ -154,7 +154,7 @@ final class QueueTable {
         WaitQueue own = queueOf(waiter);
         Waiter head = queue.head();
         boolean takesTurns = own != null && own.holder.equals(queue.holder)
-                ? head != null && head.arrival < waiter.arrival
+                ? (head != null && head.arrival < waiter.arrival)
                 : !waiter.hadTurnUnder(queue.holder);
         return queue.goesBefore(waiter.call.classUnder(queue.holder), waiter.arrival, takesTurns);
     }

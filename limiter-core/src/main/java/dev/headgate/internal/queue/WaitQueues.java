@@ -3,6 +3,7 @@ package dev.headgate.internal.queue;
 import dev.headgate.Permit;
 import dev.headgate.internal.concurrent.Futures;
 import dev.headgate.internal.concurrent.Ticker;
+import dev.headgate.internal.fleet.CallerName;
 import dev.headgate.internal.observe.Console;
 import dev.headgate.internal.permit.DecidedPermit;
 import dev.headgate.internal.permit.PermitIssuer;
@@ -55,23 +56,24 @@ public final class WaitQueues {
 
     /** Who waits, in no order. */
     public List<Console.Waiting> waiting() {
-        Map<QueueClass, Console.Waiting> byClass = new HashMap<>();
-        long now = ticker.micros();
+        record Seen(QueueClass own, Waiter first, int calls) {}
+        List<Seen> flows;
         synchronized (table) {
-            for (Flow flow : table.flows()) {
-                QueueClass own = flow.queueClass;
-                Waiter first = flow.first();
-                byClass.merge(
-                        own,
-                        new Console.Waiting(
-                                own.holder().policy(),
-                                first.chargeUnder(own.holder()).who(),
-                                own.priority(),
-                                own.tenant(),
-                                flow.size(),
-                                now - first.entered),
-                        Console.Waiting::plus);
-            }
+            flows = table.flows().stream()
+                    .map(flow -> new Seen(flow.queueClass, flow.first(), flow.size()))
+                    .toList();
+        }
+        long now = ticker.micros();
+        Map<QueueClass, Console.Waiting> byClass = new HashMap<>();
+        for (Seen flow : flows) {
+            Charge charge = flow.first.chargeUnder(flow.own.holder());
+            CallerName caller =
+                    flow.first.call.rules().compiled(charge.limit().policy()).nameOf(charge.who());
+            byClass.merge(
+                    flow.own,
+                    new Console.Waiting(
+                            caller, flow.own.priority(), flow.own.tenant(), flow.calls, now - flow.first.entered),
+                    Console.Waiting::plus);
         }
         return List.copyOf(byClass.values());
     }

@@ -39,7 +39,8 @@ public final class AdminRouter {
             "nodes.js",
             "rules.js",
             "store.js",
-            "updates.js");
+            "updates.js",
+            "waiting.js");
     private static final String CONTENT_POLICY = "default-src 'none'; script-src 'self'; style-src 'self';"
             + " connect-src 'self'; img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none';"
             + " require-trusted-types-for 'script'";

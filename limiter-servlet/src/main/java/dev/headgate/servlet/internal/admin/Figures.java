@@ -18,9 +18,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param heaviest by calls, the most first
  * @param mostRefused by refusals, the most first
+ * @param waiting by calls, the most first
  */
-record Figures(Map<String, PolicyFigures> policies, List<CallerRow> heaviest, List<CallerRow> mostRefused) {
-    static final Figures NONE = new Figures(Map.of(), List.of(), List.of());
+record Figures(
+        Map<String, PolicyFigures> policies,
+        List<CallerRow> heaviest,
+        List<CallerRow> mostRefused,
+        List<WaitingRow> waiting) {
+    static final Figures NONE = new Figures(Map.of(), List.of(), List.of(), List.of());
 
     /** The policies past a bound, as one. No policy can have this name. */
     static final String OTHERS = "(others)";
@@ -78,7 +83,11 @@ record Figures(Map<String, PolicyFigures> policies, List<CallerRow> heaviest, Li
     Figures plus(Figures other) {
         Map<String, PolicyFigures> all = new TreeMap<>(policies);
         other.policies.forEach((name, figures) -> all.merge(name, figures, PolicyFigures::plus));
-        return new Figures(all, merge(heaviest, other.heaviest), merge(mostRefused, other.mostRefused));
+        return new Figures(
+                all,
+                merge(heaviest, other.heaviest),
+                merge(mostRefused, other.mostRefused),
+                WaitingRow.merge(waiting, other.waiting));
     }
 
     private static List<CallerRow> merge(List<CallerRow> some, List<CallerRow> more) {
@@ -92,7 +101,7 @@ record Figures(Map<String, PolicyFigures> policies, List<CallerRow> heaviest, Li
     Figures aged(int steps) {
         Map<String, PolicyFigures> later = new TreeMap<>();
         policies.forEach((name, figures) -> later.put(name, figures.aged(steps)));
-        return new Figures(later, heaviest, mostRefused);
+        return new Figures(later, heaviest, mostRefused, waiting);
     }
 
     /** With the busiest policies and the others as one, and with the first callers of each list under these names. */
@@ -108,7 +117,14 @@ record Figures(Map<String, PolicyFigures> policies, List<CallerRow> heaviest, Li
                 .limit(maxCallers)
                 .map(row -> new CallerRow(names.apply(row.caller), row.calls, row.refused, row.limit))
                 .toList();
-        return new Figures(busiest, first.apply(heaviest), first.apply(mostRefused));
+        return new Figures(
+                busiest,
+                first.apply(heaviest),
+                first.apply(mostRefused),
+                waiting.stream()
+                        .limit(maxCallers)
+                        .map(row -> row.renamed(names))
+                        .toList());
     }
 
     Stream<CallerRow> callers() {

@@ -44,6 +44,10 @@ final class FiguresText {
             }
             write(figures.heaviest(), out);
             write(figures.mostRefused(), out);
+            out.writeShort(figures.waiting().size());
+            for (WaitingRow row : figures.waiting()) {
+                write(row, out);
+            }
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -53,17 +57,28 @@ final class FiguresText {
     private static void write(List<CallerRow> rows, DataOutputStream out) throws IOException {
         out.writeShort(rows.size());
         for (CallerRow row : rows) {
-            CallerName caller = row.caller();
-            for (String text : List.of(
-                    caller.id(),
-                    caller.policy(),
-                    caller.source(),
-                    caller.label(),
-                    Objects.requireNonNullElse(row.limit(), ""))) {
-                out.writeUTF(text);
-            }
+            write(row.caller(), out);
+            out.writeUTF(Objects.requireNonNullElse(row.limit(), ""));
             out.writeLong(row.calls());
             out.writeLong(row.refused());
+        }
+    }
+
+    private static void write(WaitingRow row, DataOutputStream out) throws IOException {
+        CallerName tenant = row.tenant();
+        write(row.caller(), out);
+        out.writeUTF(row.priority());
+        out.writeBoolean(tenant != null);
+        if (tenant != null) {
+            write(tenant, out);
+        }
+        out.writeLong(row.calls());
+        out.writeLong(row.longestMillis());
+    }
+
+    private static void write(CallerName caller, DataOutputStream out) throws IOException {
+        for (String text : List.of(caller.id(), caller.policy(), caller.source(), caller.label())) {
+            out.writeUTF(text);
         }
     }
 
@@ -81,7 +96,7 @@ final class FiguresText {
                 long queued = in.readLong();
                 policies.put(name, new PolicyFigures(readCalls(in), inFlight, queued));
             }
-            return new Figures(policies, readCallers(in), readCallers(in));
+            return new Figures(policies, readCallers(in), readCallers(in), readWaiting(in));
         } catch (IOException | IllegalArgumentException unreadable) {
             return null;
         }
@@ -102,10 +117,23 @@ final class FiguresText {
     private static List<CallerRow> readCallers(DataInputStream in) throws IOException {
         List<CallerRow> rows = new ArrayList<>();
         for (int left = in.readShort(); left > 0; left--) {
-            CallerName caller = new CallerName(in.readUTF(), in.readUTF(), in.readUTF(), in.readUTF());
+            CallerName caller = readName(in);
             String limit = in.readUTF();
             rows.add(new CallerRow(caller, in.readLong(), in.readLong(), limit.isEmpty() ? null : limit));
         }
         return rows;
+    }
+
+    private static List<WaitingRow> readWaiting(DataInputStream in) throws IOException {
+        List<WaitingRow> rows = new ArrayList<>();
+        for (int left = in.readShort(); left > 0; left--) {
+            rows.add(new WaitingRow(
+                    readName(in), in.readUTF(), in.readBoolean() ? readName(in) : null, in.readLong(), in.readLong()));
+        }
+        return rows;
+    }
+
+    private static CallerName readName(DataInputStream in) throws IOException {
+        return new CallerName(in.readUTF(), in.readUTF(), in.readUTF(), in.readUTF());
     }
 }

@@ -82,6 +82,13 @@ final class TrafficReports {
                                 .toList())
                 .put("heaviest", list(figures.heaviest(), rows))
                 .put("most-refused", list(figures.mostRefused(), rows))
+                .put(
+                        "waiting",
+                        figures.waiting().stream()
+                                .limit(rows)
+                                .map(WaitingRow::toJson)
+                                .toList())
+                .put("more-waiting", figures.waiting().size() > rows)
                 .put("more-heaviest", figures.heaviest().size() > rows)
                 .put("more-refused", figures.mostRefused().size() > rows);
     }

@@ -90,7 +90,11 @@ final class TrafficStats implements Observer {
                                 .toList(),
                         inFlight.getOrDefault(policy, 0),
                         queued.getOrDefault(policy, 0))));
-        return new Figures(policies, rows(heaviest, now, maxCallers), rows(mostRefused, now, maxCallers));
+        return new Figures(
+                policies,
+                rows(heaviest, now, maxCallers),
+                rows(mostRefused, now, maxCallers),
+                WaitingRow.of(console, maxCallers));
     }
 
     private static List<Figures.CallerRow> rows(TopCallers callers, long now, int max) {

@@ -252,7 +252,8 @@ class FleetApiTest {
                         1,
                         "p"))
                 .toList();
-        Figures published = new Figures(policies, callers, callers).cutTo(30, FleetFigures.MAX_CALLERS, name -> name);
+        Figures published =
+                new Figures(policies, callers, callers, List.of()).cutTo(30, FleetFigures.MAX_CALLERS, name -> name);
 
         assertThat(FiguresText.write(published).length()).isLessThan(100_000);
         assertThat(FiguresText.read(FiguresText.write(published))).isEqualTo(published);

@@ -5,8 +5,10 @@ import static dev.headgate.testing.Browser.TAB;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.headgate.Call;
 import dev.headgate.Cost;
 import dev.headgate.Limiter;
+import dev.headgate.Permit;
 import dev.headgate.servlet.AdminServlet;
 import dev.headgate.servlet.Site;
 import dev.headgate.testing.RedisServer;
@@ -16,6 +18,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -54,6 +57,28 @@ class PageFleetTest extends PageFixture {
 
     private String config(String redisson) throws IOException {
         return "config: '" + Files.writeString(folder.resolve("redisson.yaml"), redisson) + "'";
+    }
+
+    @Test
+    void whoWaitsIsAddedUpOverTheNodes() throws Exception {
+        Limiter other = twoNodes(
+                url(redis()),
+                "policies: { llm: { key: global, limit: 1 concurrent, priorities: [interactive, batch], queue: { max-wait: 5m, fair-by: principal } } }");
+        Call call = Call.to("llm", "");
+        try (Permit running = limiter.tryAcquire(call)) {
+            List<CompletableFuture<Permit>> waiting = List.of(
+                    limiter.acquireAsync(call.withTenant("acme")),
+                    other.acquireAsync(call.withTenant("acme")),
+                    other.acquireAsync(call.withTenant(MARKUP).withPriority("interactive")));
+            signIn();
+            browser.awaitValue(
+                    "[...document.getElementById('waiting').rows].map(row => [...row.cells].slice(0, 4).map(cell => cell.textContent)).join(';')",
+                    "llm: everyone,batch,acme,2;llm: everyone,interactive," + MARKUP + ",1");
+            shoot("waiting");
+            waiting.forEach(waiter -> waiter.cancel(false));
+            awaitRows("#waiting", 0);
+            assertThat(running.granted()).isTrue();
+        }
     }
 
     @Test

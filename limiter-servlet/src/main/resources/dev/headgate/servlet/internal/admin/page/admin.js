@@ -12,6 +12,7 @@ import { drawNodes, whose } from './nodes.js';
 import { drawRules } from './rules.js';
 import { drawStore } from './store.js';
 import { keepUpdated, update } from './updates.js';
+import { drawWaiting } from './waiting.js';
 
 async function read() {
   // This goes first and alone, so that a wrong token counts as one guess.
@@ -34,6 +35,7 @@ function draw({ rules, fleet, traffic, store, inForce }) {
   offerPolicies(rules.policies);
   drawCharts(traffic);
   drawCallers(traffic, whose(traffic));
+  drawWaiting(traffic, whose(traffic));
   drawInForce(inForce, store.redis);
   return refreshAccount();
 }
