@@ -37,7 +37,7 @@ import org.springframework.util.function.SingletonSupplier;
  */
 @AutoConfiguration
 @ConditionalOnBooleanProperty(name = "headgate.enabled", matchIfMissing = true)
-@Import({ProxyConfiguration.class, WebConfiguration.class})
+@Import({ProxyConfiguration.class, ServletImports.class})
 public final class HeadgateAutoConfiguration {
     HeadgateAutoConfiguration() {}
 
