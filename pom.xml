@@ -28,6 +28,7 @@
     <module>limiter-spring</module>
     <module>limiter-spring/boot4</module>
     <module>api-check</module>
+    <module>client-check</module>
     <module>samples/jetty-app</module>
     <module>samples/spring-boot</module>
     <module>samples/war</module>
@@ -48,6 +49,8 @@
     <jackson2.version>2.22.4</jackson2.version>
     <jetty.version>12.1.15</jetty.version>
     <micrometer.version>1.18.0</micrometer.version>
+    <okhttp4.version>4.12.0</okhttp4.version>
+    <okhttp5.version>5.5.1</okhttp5.version>
     <redisson.oldest>3.49.0</redisson.oldest>
     <redisson.version>4.8.0</redisson.version>
     <slf4j.version>2.0.20</slf4j.version>

@@ -1,7 +1,7 @@
 /**
  * The limiter, its rules and its stores.
  *
- * <p>Redisson and Micrometer are optional, and an application that uses one requires it itself. They are not transitive,
+ * <p>Redisson, Micrometer and OkHttp are optional, and an application that uses one requires it itself. They are not transitive,
  * since javac would then demand them of every application.
  */
 @SuppressWarnings({"module", "requires-automatic"}) // The modules that the exports name are built after this one.
@@ -15,11 +15,14 @@ module dev.headgate {
     requires static io.netty.handler;
     requires static io.netty.transport;
     requires static micrometer.core;
+    requires static okhttp3;
+    requires static okio;
     requires static org.jspecify;
     requires static redisson;
 
     exports dev.headgate;
     exports dev.headgate.micrometer;
+    exports dev.headgate.okhttp;
     exports dev.headgate.internal.annotation to
             dev.headgate.aspect,
             dev.headgate.servlet,
@@ -28,6 +31,8 @@ module dev.headgate {
             dev.headgate.servlet;
     exports dev.headgate.internal.fleet to
             dev.headgate.servlet;
+    exports dev.headgate.internal.gate to
+            dev.headgate.spring;
     exports dev.headgate.internal.model to
             dev.headgate.servlet;
     exports dev.headgate.internal.http to

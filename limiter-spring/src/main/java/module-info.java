@@ -13,10 +13,13 @@ module dev.headgate.spring {
     requires static micrometer.core;
     requires static org.apache.tomcat.embed.core;
     requires static org.jspecify;
+    requires static org.reactivestreams;
+    requires static reactor.core;
     requires static redisson;
     requires static spring.security.core;
     requires static spring.security.web;
     requires static spring.web;
+    requires static spring.webflux;
     requires static spring.webmvc;
     requires static spring.websocket;
 

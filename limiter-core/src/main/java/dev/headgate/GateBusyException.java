@@ -1,7 +1,9 @@
 package dev.headgate;
 
 import java.time.Duration;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,6 +15,9 @@ import org.jspecify.annotations.Nullable;
 public final class GateBusyException extends RuntimeException {
     private static final long serialVersionUID = 1L;
 
+    /** Causes can form a circle. */
+    private static final int MAX_CAUSES = 16;
+
     private final boolean paused;
     private final @Nullable Duration retryAfter;
 
@@ -20,6 +25,15 @@ public final class GateBusyException extends RuntimeException {
         super(message, cause);
         this.paused = paused;
         this.retryAfter = retryAfter;
+    }
+
+    /** Finds one in an exception or among its causes. OkHttp, the SDKs and futures wrap it in exceptions of their own. */
+    public static Optional<GateBusyException> findIn(Throwable thrown) {
+        return Stream.iterate(thrown, Objects::nonNull, Throwable::getCause)
+                .limit(MAX_CAUSES)
+                .filter(GateBusyException.class::isInstance)
+                .map(GateBusyException.class::cast)
+                .findFirst();
     }
 
     /** Whether a pause that the upstream asked for holds the key. */

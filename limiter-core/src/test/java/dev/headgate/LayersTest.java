@@ -125,6 +125,17 @@ class LayersTest {
     }
 
     @Test
+    void onePackageUsesOkHttpAndNothingNeedsThatPackage() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackage("dev.headgate.okhttp")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("okhttp3..", "okio..", "kotlin..", "dev.headgate.okhttp")
+                .check(CORE);
+    }
+
+    @Test
     void theLowerPackagesKnowNothingOfTheApi() {
         noClasses()
                 .that()

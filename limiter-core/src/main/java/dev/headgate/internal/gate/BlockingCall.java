@@ -7,7 +7,9 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -17,22 +19,34 @@ import org.jspecify.annotations.Nullable;
  * <p>Once the caller has left, a step runs wherever it arises. By then it can only tidy up.
  */
 final class BlockingCall implements Executor {
+    private static final long CHECK_MILLIS = 20;
+
     private final BlockingQueue<Runnable> steps = new LinkedBlockingQueue<>();
+    private final @Nullable BooleanSupplier cancelled;
     private volatile boolean left;
 
     interface Task<T extends @Nullable Object, X extends Exception> {
         T run(GateAttempt attempt) throws X, InterruptedException;
     }
 
-    private BlockingCall() {}
+    private BlockingCall(@Nullable BooleanSupplier cancelled) {
+        this.cancelled = cancelled;
+    }
 
-    @SuppressWarnings("unchecked") // All else that a call can end in is declared or unchecked.
     static <T extends @Nullable Object, X extends Exception> T run(GateCallSettings settings, Task<T, X> task)
+            throws X, InterruptedException, TimeoutException {
+        return BlockingCall.<T, X>run(settings, task, null);
+    }
+
+    /** For a caller that can give up without an interrupt. It is asked before each step, and often while the call waits. */
+    @SuppressWarnings("unchecked") // All else that a call can end in is declared or unchecked.
+    static <T extends @Nullable Object, X extends Exception> T run(
+            GateCallSettings settings, Task<T, X> task, @Nullable BooleanSupplier cancelled)
             throws X, InterruptedException, TimeoutException {
         if (Thread.interrupted()) {
             throw new InterruptedException();
         }
-        BlockingCall caller = new BlockingCall();
+        BlockingCall caller = new BlockingCall(cancelled);
         CompletableFuture<T> result = GateCall.start(
                 settings, caller, attempt -> runInterruptibly(() -> task.run(attempt), attempt::onAbort));
         caller.runUntil(result);
@@ -73,7 +87,15 @@ final class BlockingCall implements Executor {
             while (!result.isDone()) {
                 // A task that has succeeded keeps its result, even if it left the thread interrupted.
                 Runnable ready = steps.poll();
-                (ready != null ? ready : steps.take()).run();
+                if (ready == null) {
+                    ready = cancelled == null ? steps.take() : steps.poll(CHECK_MILLIS, TimeUnit.MILLISECONDS);
+                }
+                if (cancelled != null && cancelled.getAsBoolean()) {
+                    result.cancel(false);
+                }
+                if (ready != null) {
+                    ready.run();
+                }
             }
         } catch (InterruptedException e) {
             result.cancel(false);

@@ -4,8 +4,10 @@ import dev.headgate.Gate;
 import dev.headgate.Retry;
 import java.net.ConnectException;
 import java.net.NoRouteToHostException;
+import java.net.SocketTimeoutException;
 import java.net.UnknownHostException;
 import java.net.http.HttpConnectTimeoutException;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.stream.Stream;
@@ -71,14 +73,21 @@ record FailedAttempt(
         return status.orElse(0) == code;
     }
 
-    private boolean neverConnected() {
+    boolean neverConnected() {
         return Stream.iterate(exception, Optional::isPresent, link -> link.map(Throwable::getCause))
                 .limit(MAX_CAUSES)
                 .flatMap(Optional::stream)
                 .anyMatch(cause -> cause instanceof ConnectException
                         || cause instanceof HttpConnectTimeoutException
                         || cause instanceof NoRouteToHostException
-                        || cause instanceof UnknownHostException);
+                        || cause instanceof UnknownHostException
+                        || isConnectTimeout(cause));
+    }
+
+    /** A socket's two timeouts share a class, and differ only in the JDK's message. */
+    private static boolean isConnectTimeout(Throwable cause) {
+        return cause instanceof SocketTimeoutException
+                && String.valueOf(cause.getMessage()).toLowerCase(Locale.ROOT).endsWith("connect timed out");
     }
 
     /** Leaves the body out: upstreams quote API keys in theirs. */

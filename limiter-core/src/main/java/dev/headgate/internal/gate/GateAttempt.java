@@ -15,7 +15,9 @@ import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,12 +37,16 @@ final class GateAttempt implements Gate.Attempt {
     private final AtomicBoolean ended = new AtomicBoolean();
     private final CompletableFuture<Boolean> aborted = new CompletableFuture<>();
     private final CompletableFuture<Boolean> released = new CompletableFuture<>();
+    private final List<Obstacle> obstacles = new CopyOnWriteArrayList<>();
     private volatile CompletableFuture<?> pauseStored = CompletableFuture.completedFuture(null);
     private volatile OptionalInt status = OptionalInt.empty();
     private volatile String errorBody = "";
     private volatile Optional<Boolean> shouldRetry = Optional.empty();
     private volatile boolean keptOpen;
     private long pauseMicros;
+
+    /** A failure after which the client cannot try again, and how to tell the application so. */
+    private record Obstacle(Predicate<FailedAttempt> applies, Runnable explain) {}
 
     GateAttempt(GateCallSettings settings, int number, DecidedPermit grant) {
         this.settings = settings;
@@ -125,6 +131,18 @@ final class GateAttempt implements Gate.Attempt {
         if (pauseMicros() == 0) {
             pause(PauseBodies.read(status.orElse(0), body));
         }
+    }
+
+    void forbidRetry(Predicate<FailedAttempt> after, Runnable explain) {
+        obstacles.add(new Obstacle(after, explain));
+    }
+
+    /** For a failure that the gate would retry. If the client cannot, that is explained. */
+    boolean canBeRepeated(FailedAttempt failure) {
+        Optional<Obstacle> obstacle =
+                obstacles.stream().filter(each -> each.applies.test(failure)).findFirst();
+        obstacle.ifPresent(found -> found.explain.run());
+        return obstacle.isEmpty();
     }
 
     synchronized long pauseMicros() {

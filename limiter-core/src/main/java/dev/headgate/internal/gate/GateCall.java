@@ -177,7 +177,7 @@ final class GateCall<T extends @Nullable Object> {
             timeout.cancel();
             if (attempt.end()) {
                 long took = ticker.micros() - began;
-                attempt.afterPause(() -> step(() -> judge(attempt, took, value, thrown)));
+                attempt.afterPause(() -> step(() -> judgeOrDiscard(attempt, took, value, thrown)));
             } else {
                 discard(value);
             }
@@ -199,6 +199,17 @@ final class GateCall<T extends @Nullable Object> {
         }
     }
 
+    /** The application's rule may throw. */
+    private void judgeOrDiscard(GateAttempt attempt, long took, @Nullable T value, @Nullable Throwable thrown) {
+        try {
+            judge(attempt, took, value, thrown);
+        } catch (RuntimeException | Error e) {
+            attempt.abort();
+            discard(value);
+            throw e;
+        }
+    }
+
     private void judge(GateAttempt attempt, long took, @Nullable T value, @Nullable Throwable thrown) {
         OptionalInt status = attempt.status();
         if (thrown == null && status.orElse(0) < FailedAttempt.FIRST_ERROR_STATUS) {
@@ -213,7 +224,8 @@ final class GateCall<T extends @Nullable Object> {
         boolean retryable = !isCancellation(thrown)
                 && !(thrown instanceof GateBusyException || thrown instanceof Error)
                 && settings.options.rule().test(failure);
-        boolean mayRetry = retryable && number < settings.retry.attempts() && !result.isDone();
+        boolean mayRetry =
+                retryable && number < settings.retry.attempts() && !result.isDone() && attempt.canBeRepeated(failure);
         long pause = attempt.pauseMicros();
         long delay = pause + settings.backoffAfter(number);
         boolean inTime = delay < settings.untilDeadline();

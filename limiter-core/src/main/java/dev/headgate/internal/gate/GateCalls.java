@@ -25,12 +25,14 @@ public final class GateCalls {
 
     public <T extends @Nullable Object, X extends Exception> T call(
             Call call, GateOptions options, Gate.Task<T, X> task) throws X, InterruptedException, TimeoutException {
-        return BlockingCall.<T, X>run(settings(call, options), task::run);
+        return task instanceof AdapterTask.Blocking<?> adapter
+                ? BlockingCall.<T, X>run(settings(call, options, false), task::run, adapter::isCancelled)
+                : BlockingCall.<T, X>run(settings(call, options, true), task::run);
     }
 
     public <T extends @Nullable Object> CompletableFuture<T> callAsync(
             Call call, GateOptions options, Function<Gate.Attempt, ? extends CompletionStage<T>> task) {
-        return GateCall.startAsync(settings(call, options), task::apply);
+        return GateCall.startAsync(settings(call, options, !(task instanceof AdapterTask)), task::apply);
     }
 
     public <T extends @Nullable Object> Gate.Response<T> send(
@@ -44,12 +46,13 @@ public final class GateCalls {
         return new HttpCall<>(client, request, handler).sendAsync(settings(call, options, request));
     }
 
-    private GateCallSettings settings(Call call, GateOptions options) {
-        return new GateCallSettings(context, rules.forCall(), call, options, true);
+    private GateCallSettings settings(Call call, GateOptions options, boolean isTask) {
+        return new GateCallSettings(context, rules.forCall(), call, options, isTask);
     }
 
     private GateCallSettings settings(Call call, GateOptions options, HttpRequest request) {
-        GateOptions all = Idempotency.isShownBy(request) ? options.asIdempotent() : options;
-        return new GateCallSettings(context, rules.forCall(), call, all, false);
+        boolean idempotent =
+                Idempotency.isShownBy(request.method(), request.headers().map());
+        return settings(call, idempotent ? options.asIdempotent() : options, false);
     }
 }

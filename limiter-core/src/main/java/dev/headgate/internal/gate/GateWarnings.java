@@ -55,6 +55,61 @@ final class GateWarnings {
                 method);
     }
 
+    void fluxSentAgain(String policy, String method) {
+        once(
+                policy,
+                "The gate {} repeated a {} whose body came out shorter than before. Its publisher must give the whole"
+                        + " body to each subscriber: open the source inside Flux.defer, or use bodyValue",
+                method);
+    }
+
+    void oneShotBody(String policy, String method) {
+        once(
+                policy,
+                "The gate {} did not repeat a {}, since its body can be written only once. Send it from a file or an"
+                        + " array, or say that it is not to be repeated with withRetry(Retry.none())",
+                method);
+    }
+
+    void timeoutIsFinal(String policy) {
+        once(
+                policy,
+                "The gate {} did not repeat an attempt that timed out, since {} can only cancel a whole call. Use the"
+                        + " client's readTimeout in place of retry.attempt-timeout, and let the rule accept that",
+                "OkHttp");
+    }
+
+    void clientRepeated(String policy, int status) {
+        once(
+                policy,
+                "OkHttp repeated a request behind the gate {} after a {}, with no permit. For a 408, set"
+                        + " retryOnConnectionFailure(false). For a 503, remove \"Retry-After: 0\" in a network interceptor",
+                status);
+    }
+
+    void sdkRetries(String policy) {
+        once(
+                policy,
+                "An SDK retries calls that the gate {} has given up, which multiplies the attempts. Build it with {}",
+                "maxRetries(0)");
+    }
+
+    void interceptorsSkipped(String policy) {
+        once(
+                policy,
+                "A retry at the gate {} skips any interceptor after the gate's, as Spring 6 runs each only once. Make {}"
+                        + " the last",
+                "RestGateInterceptor");
+    }
+
+    void interruptIgnored(String policy) {
+        once(
+                policy,
+                "An attempt at the gate {} has timed out, but its caller still waits, since the client ignores"
+                        + " interrupts. Give the client a read timeout, or use {}",
+                "JdkClientHttpRequestFactory");
+    }
+
     void errorCutOff(String policy, int status) {
         once(
                 policy,

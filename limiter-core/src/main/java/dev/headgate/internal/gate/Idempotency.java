@@ -1,7 +1,8 @@
 package dev.headgate.internal.gate;
 
-import java.net.http.HttpRequest;
+import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 
 /** Tells from a request whether it does no harm to send it twice. */
@@ -12,9 +13,9 @@ final class Idempotency {
     private Idempotency() {}
 
     /** Vendors put a prefix of their own before the name of the key's header. */
-    static boolean isShownBy(HttpRequest request) {
-        return METHODS.contains(request.method())
-                || request.headers().map().entrySet().stream()
+    static boolean isShownBy(String method, Map<String, List<String>> headers) {
+        return METHODS.contains(method)
+                || headers.entrySet().stream()
                         .filter(header ->
                                 header.getKey().toLowerCase(Locale.ROOT).endsWith("idempotency-key"))
                         .flatMap(header -> header.getValue().stream())

@@ -1,11 +1,8 @@
 package dev.headgate.internal.gate;
 
-import dev.headgate.Permit;
 import dev.headgate.internal.concurrent.Futures;
-import dev.headgate.internal.concurrent.Ticker;
 import java.io.IOException;
 import java.net.http.HttpResponse.BodySubscriber;
-import java.net.http.HttpTimeoutException;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -22,30 +19,21 @@ import org.jspecify.annotations.Nullable;
  */
 final class SlotHoldingBody<T extends @Nullable Object> implements BodySubscriber<T> {
     private final BodySubscriber<T> subscriber;
-    private final Executor executor;
-    private final Permit permit;
+    private final BodyHold hold;
     private final CompletableFuture<Flow.Subscription> subscribed = new CompletableFuture<>();
-    private final CompletableFuture<Boolean> released = new CompletableFuture<>();
 
     private int signalling;
     private @Nullable Runnable lastSignal;
 
-    private SlotHoldingBody(BodySubscriber<T> subscriber, Executor executor, Permit permit) {
+    private SlotHoldingBody(BodySubscriber<T> subscriber, BodyHold hold) {
         this.subscriber = subscriber;
-        this.executor = executor;
-        this.permit = permit;
+        this.hold = hold;
     }
 
     static <T extends @Nullable Object> SlotHoldingBody<T> of(BodySubscriber<T> subscriber, GateAttempt attempt) {
-        GateContext context = attempt.settings.context;
-        SlotHoldingBody<T> body = new SlotHoldingBody<>(subscriber, context.executor(), attempt.keepOpen());
-        attempt.onAbort(() -> body.cutOff(new IOException("the attempt was given up")));
-        long left = attempt.settings.untilDeadline();
-        if (left != GateCallSettings.FOREVER) {
-            Ticker.Scheduled deadline = context.ticker()
-                    .schedule(left, () -> body.cutOff(new HttpTimeoutException("the call's deadline passed")));
-            Futures.onSuccess(body.released, now -> deadline.cancel());
-        }
+        SlotHoldingBody<T> body = new SlotHoldingBody<>(subscriber, BodyHold.of(attempt));
+        Executor executor = attempt.settings.context.executor();
+        body.hold.onCutOff(why -> body.cutOff(why, executor));
         return body;
     }
 
@@ -60,21 +48,19 @@ final class SlotHoldingBody<T extends @Nullable Object> implements BodySubscribe
             @Override
             public void cancel() {
                 subscription.cancel();
-                release();
+                hold.release();
             }
         }));
         subscribed.complete(subscription);
     }
 
-    private void cutOff(IOException why) {
-        if (release()) {
-            Futures.onSuccess(
-                    subscribed,
-                    subscription -> executor.execute(() -> {
-                        onError(why);
-                        subscription.cancel();
-                    }));
-        }
+    private void cutOff(IOException why, Executor executor) {
+        Futures.onSuccess(
+                subscribed,
+                subscription -> executor.execute(() -> {
+                    onError(why);
+                    subscription.cancel();
+                }));
     }
 
     @Override
@@ -118,7 +104,7 @@ final class SlotHoldingBody<T extends @Nullable Object> implements BodySubscribe
     }
 
     private void end(Runnable signal) {
-        release();
+        hold.release();
         synchronized (this) {
             if (lastSignal != null) {
                 return;
@@ -129,11 +115,5 @@ final class SlotHoldingBody<T extends @Nullable Object> implements BodySubscribe
             }
         }
         signal.run();
-    }
-
-    /** True the first time. */
-    private boolean release() {
-        permit.close();
-        return released.complete(true);
     }
 }

@@ -4,17 +4,11 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpRequest.BodyPublisher;
 import java.nio.ByteBuffer;
 import java.util.concurrent.Flow;
-import java.util.concurrent.atomic.AtomicLong;
 
-/**
- * Notices when a request's body of unknown length ends sooner than it did on an earlier attempt, as a stream that has
- * been read once does. The client checks a known length itself.
- *
- * <p>Only lengths are compared. A stream of which earlier attempts took less than half ends later, and is not noticed.
- */
+/** Counts the bytes of a JDK request's body of unknown length. The client checks a known length itself. */
 final class StreamedUpload {
     private final HttpRequest request;
-    private final AtomicLong mostBytes = new AtomicLong();
+    private final UploadLengths lengths = new UploadLengths();
 
     StreamedUpload(HttpRequest request) {
         this.request = request;
@@ -26,20 +20,19 @@ final class StreamedUpload {
         if (body == null || body.contentLength() >= 0) {
             return request;
         }
-        Flow.Publisher<ByteBuffer> counted = client -> body.subscribe(new Count(client, whenShort));
+        Flow.Publisher<ByteBuffer> counted = client -> body.subscribe(new Count(client, lengths.next(whenShort)));
         return HttpRequest.newBuilder(request, (name, value) -> true)
                 .method(request.method(), HttpRequest.BodyPublishers.fromPublisher(counted))
                 .build();
     }
 
-    private final class Count implements Flow.Subscriber<ByteBuffer> {
+    private static final class Count implements Flow.Subscriber<ByteBuffer> {
         private final Flow.Subscriber<? super ByteBuffer> client;
-        private final Runnable whenShort;
-        private long bytes;
+        private final UploadLengths.Tally tally;
 
-        Count(Flow.Subscriber<? super ByteBuffer> client, Runnable whenShort) {
+        Count(Flow.Subscriber<? super ByteBuffer> client, UploadLengths.Tally tally) {
             this.client = client;
-            this.whenShort = whenShort;
+            this.tally = tally;
         }
 
         @Override
@@ -49,27 +42,20 @@ final class StreamedUpload {
 
         @Override
         public void onNext(ByteBuffer part) {
-            bytes += part.remaining();
-            mostBytes.accumulateAndGet(bytes, Math::max);
+            tally.add(part.remaining());
             client.onNext(part);
         }
 
         @Override
         public void onError(Throwable thrown) {
-            ended();
+            tally.ended();
             client.onError(thrown);
         }
 
         @Override
         public void onComplete() {
-            ended();
+            tally.ended();
             client.onComplete();
-        }
-
-        private void ended() {
-            if (bytes < mostBytes.get()) {
-                whenShort.run();
-            }
         }
     }
 }
