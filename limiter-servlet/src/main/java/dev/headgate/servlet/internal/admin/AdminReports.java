@@ -50,6 +50,7 @@ final class AdminReports {
                         "lockout-millis",
                         policy.lockout().stream().map(Duration::toMillis).toList())
                 .put("plans", plans)
+                .put("priorities", policy.priorities())
                 .put("on-outage", TrafficStats.word(policy.onOutage()))
                 .put("queue", policy.queue().map(AdminReports::describe).orElse(null));
     }

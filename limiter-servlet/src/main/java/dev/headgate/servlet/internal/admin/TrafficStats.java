@@ -46,17 +46,20 @@ final class TrafficStats implements Observer {
     @Override
     public void decided(Account account, Result result, @Nullable String limit) {
         long now = clock.getAsLong();
-        TimeSeries timeSeries = decisions.get(account.policy());
-        if (timeSeries == null) {
-            String name = decisions.size() < MAX_POLICIES ? account.policy() : Figures.OTHERS;
-            timeSeries = decisions.computeIfAbsent(name, first -> new TimeSeries(RESULTS));
-        }
-        timeSeries.add(now, result.ordinal(), 1);
+        decisionsOf(account.policy()).add(now, result.ordinal(), 1);
         String refuser = limit != null && result == Result.SHADOW_REFUSED ? limit + " (shadow)" : limit;
         heaviest.add(now, account, refuser);
         if (refuser != null) {
             mostRefused.add(now, account, refuser);
         }
+    }
+
+    private TimeSeries decisionsOf(String policy) {
+        TimeSeries known = decisions.get(policy);
+        return known != null
+                ? known
+                : decisions.computeIfAbsent(
+                        decisions.size() < MAX_POLICIES ? policy : Figures.OTHERS, first -> new TimeSeries(RESULTS));
     }
 
     @Override
@@ -81,6 +84,8 @@ final class TrafficStats implements Observer {
         long now = clock.getAsLong();
         Map<String, Integer> inFlight = console.inFlight();
         Map<String, Integer> queued = console.queued();
+        // Calls may wait on a node that has decided none yet.
+        queued.keySet().forEach(this::decisionsOf);
         Map<String, Figures.PolicyFigures> policies = new TreeMap<>();
         decisions.forEach((policy, series) -> policies.put(
                 policy,

@@ -74,6 +74,8 @@ class PageFleetTest extends PageFixture {
             browser.awaitValue(
                     "[...document.getElementById('waiting').rows].map(row => [...row.cells].slice(0, 4).map(cell => cell.textContent)).join(';')",
                     "llm: everyone,batch,acme,2;llm: everyone,interactive," + MARKUP + ",1");
+            assertThat(browser.text("#charts")).contains("1 in flight, 3 queued");
+            assertThat(browser.text("#policies")).contains("interactive");
             shoot("waiting");
             waiting.forEach(waiter -> waiter.cancel(false));
             awaitRows("#waiting", 0);

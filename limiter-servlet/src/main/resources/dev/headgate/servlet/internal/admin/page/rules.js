@@ -31,6 +31,7 @@ function policyCard(policy) {
       ...entry('Limits', limitLines(policy.limits)),
       ...entry('Lock-outs', policy['lockout-millis'].length ? [policy['lockout-millis'].map(span).join(', ')] : []),
       ...Object.entries(policy.plans).flatMap(([name, plan]) => entry(`Plan ${name}`, limitLines(plan))),
+      ...entry('Priorities', policy.priorities),
       ...entry('Queue', policy.queue ? [`${policy.queue.size} calls, ${span(policy.queue['max-wait-millis'])}`] : []),
       ...entry('On outage', [policy['on-outage']])));
 }
