@@ -16,6 +16,10 @@ public record QueueClass(
         @Nullable String priority,
         @Nullable Identity tenant,
         int weight) {
+    public boolean isHighestOfSeveral() {
+        return rank == 0 && priority != null;
+    }
+
     QueueClass under(Charge.Holder other) {
         return other.equals(holder) ? this : new QueueClass(other, rank, priority, tenant, weight);
     }

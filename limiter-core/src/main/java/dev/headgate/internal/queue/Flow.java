@@ -3,12 +3,12 @@ package dev.headgate.internal.queue;
 import dev.headgate.internal.policy.Charge;
 import dev.headgate.internal.policy.QueueClass;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.NavigableSet;
 import java.util.TreeSet;
 import java.util.function.IntToDoubleFunction;
-import java.util.stream.IntStream;
 
 /**
  * Waiting calls that need the same counters and have the same priority and tenant, in order of arrival. Whatever holds up
@@ -37,6 +37,8 @@ final class Flow {
     private final double[] amounts;
 
     private final boolean waitsInSeveralQueues;
+    private Waiter first;
+    private Waiter last;
 
     Flow(Key key, Waiter first, Charge.Holder holder) {
         this.key = key;
@@ -44,6 +46,8 @@ final class Flow {
         this.amounts = new double[key.needs.size()];
         this.waitsInSeveralQueues = first.call.charges().stream()
                 .anyMatch(charge -> first.waitsFor(charge) && !charge.holder().hasSameCaller(holder));
+        this.first = first;
+        this.last = first;
         add(first);
     }
 
@@ -52,11 +56,11 @@ final class Flow {
     }
 
     Waiter first() {
-        return waiters.first();
+        return first;
     }
 
     Waiter last() {
-        return waiters.last();
+        return last;
     }
 
     List<Waiter> waiters() {
@@ -76,6 +80,10 @@ final class Flow {
     }
 
     private void count(Waiter waiter, int sign) {
+        if (!waiters.isEmpty()) {
+            first = waiters.first();
+            last = waiters.last();
+        }
         for (int i = 0; i < amounts.length; i++) {
             amounts[i] += (double) sign * waiter.call.charges().get(i).step().amount();
         }
@@ -94,9 +102,13 @@ final class Flow {
     }
 
     private double[] ofQueue(IntToDoubleFunction amount) {
-        return IntStream.range(0, amounts.length)
-                .filter(i -> key.needs.get(i).holder.equals(queueClass.holder()))
-                .mapToDouble(amount)
-                .toArray();
+        double[] wanted = new double[amounts.length];
+        int counters = 0;
+        for (int i = 0; i < amounts.length; i++) {
+            if (key.needs.get(i).holder.equals(queueClass.holder())) {
+                wanted[counters++] = amount.applyAsDouble(i);
+            }
+        }
+        return Arrays.copyOf(wanted, counters);
     }
 }

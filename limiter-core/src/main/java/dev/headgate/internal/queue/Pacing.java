@@ -18,11 +18,20 @@ final class Pacing {
      */
     private static final long BOOK_WITHIN_MICROS = 250_000;
 
+    /**
+     * Lower priorities on other nodes would take what a bucket refills before a larger call has it together. So the highest
+     * priority books up to this much of the refill.
+     */
+    private static final long CLAIM_WITHIN_MICROS = 2_000_000;
+
     private Pacing() {}
 
     /** The charges of the waiter at the head of a queue, which books ahead where that helps. It does not if it would
-     * meanwhile hold another queue's slot, or upset another queue's pace. */
-    static List<Charge> ahead(List<Charge> charges, Charge.Holder queue) {
+     * meanwhile hold another queue's slot, or upset another queue's pace.
+     *
+     * @param claims whether it has the highest of several priorities, and other nodes share its counters
+     */
+    static List<Charge> ahead(List<Charge> charges, Charge.Holder queue, boolean claims) {
         for (Charge charge : charges) {
             if ((charge.isSlot() || isPaced(charge)) && !charge.holder().equals(queue)) {
                 return charges;
@@ -31,7 +40,17 @@ final class Pacing {
         List<Charge> ahead = new ArrayList<>(charges);
         ahead.replaceAll(charge -> {
             Step step = charge.step();
-            return books(charge) ? charge.with(step.needing(0)) : charge;
+            Meter meter = step.meter();
+            if (books(charge)) {
+                return charge.with(step.needing(0));
+            }
+            boolean claimed = claims
+                    && meter.kind() == Meter.Kind.BUCKET
+                    && step.amount() > 0
+                    && charge.holder().equals(queue);
+            return claimed
+                    ? charge.with(step.needing(Math.max(0, step.need() - meter.refillIn(CLAIM_WITHIN_MICROS))))
+                    : charge;
         });
         return ahead;
     }
@@ -46,12 +65,13 @@ final class Pacing {
         return isPaced(charge) && refill(charge, (double) charge.step().amount()) <= BOOK_WITHIN_MICROS;
     }
 
-    /** How long a call that was granted ahead must still wait: until its buckets are out of debt. */
+    /** How long a call that was granted these charges from {@link #ahead} must still wait: until its buckets are out of debt. */
     static long untilBookedTurn(List<Charge> charges, Outcome outcome) {
         long wait = 0;
         for (int i = 0; i < charges.size(); i++) {
             Reading reading = outcome.readings().get(i);
-            if (reading.free() < 0 && books(charges.get(i))) {
+            if (reading.free() < 0
+                    && charges.get(i).step().need() < charges.get(i).step().amount()) {
                 wait = Math.max(wait, untilFree(charges.get(i), reading, 0));
             }
         }

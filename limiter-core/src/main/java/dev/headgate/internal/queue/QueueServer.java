@@ -10,7 +10,9 @@ import dev.headgate.internal.queue.QueueTable.Holdup;
 import dev.headgate.internal.store.Outcome;
 import dev.headgate.internal.store.Reading;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
 import java.util.function.Supplier;
@@ -90,10 +92,10 @@ final class QueueServer {
     /** Counts a grant in each queue of its callers, whichever of them it has waited in. */
     private List<ServedCall> countServed(Waiter waiter) {
         List<ServedCall> served = new ArrayList<>(1);
-        for (Charge.Holder holder :
-                waiter.call.charges().stream().map(Charge::holder).distinct().toList()) {
-            WaitQueue queue = table.find(waiter.call, holder);
-            if (queue != null) {
+        Set<WaitQueue> counted = new HashSet<>(2);
+        for (Charge charge : waiter.call.charges()) {
+            WaitQueue queue = table.find(waiter.call, charge.holder());
+            if (queue != null && counted.add(queue)) {
                 served.add(new ServedCall(table, ticker, queue, waiter.call));
                 table.touch(queue);
             }
@@ -128,17 +130,21 @@ final class QueueServer {
                 continue;
             }
             // A call that has waited starts no lock-out: what it ran out of is its time in the queue.
-            CompletableFuture<Outcome> reply =
-                    issuer.askOrRefuse(Pacing.ahead(head.chargesWaitingUpTo(Reading.NEVER), queue.holder));
+            List<Charge> charges = head.chargesWaitingUpTo(Reading.NEVER);
+            List<Charge> asked = Pacing.ahead(
+                    charges,
+                    queue.holder,
+                    sharedSlots != null && head.call.classUnder(queue.holder).isHighestOfSeveral());
+            CompletableFuture<Outcome> reply = issuer.askOrRefuse(asked);
             if (!reply.isDone()) {
                 Futures.onSuccess(reply, outcome -> {
-                    if (answerHead(queue, head, outcome)) {
+                    if (answerHead(queue, head, asked, outcome)) {
                         resume(queue);
                     }
                 });
                 return;
             }
-            if (!answerHead(queue, head, reply.join())) {
+            if (!answerHead(queue, head, asked, reply.join())) {
                 return;
             }
         }
@@ -194,14 +200,14 @@ final class QueueServer {
     }
 
     /** Returns false if the head has booked its turn, at which the queue will be resumed. */
-    private boolean answerHead(WaitQueue queue, Waiter head, Outcome outcome) {
+    private boolean answerHead(WaitQueue queue, Waiter head, List<Charge> asked, Outcome outcome) {
         if (!outcome.applied()) {
             if (!change(() -> waitsOn(queue, head, outcome))) {
                 delivery.give(head, issuer.conclude(head.call, outcome));
             }
             return true;
         }
-        long turn = Pacing.untilBookedTurn(head.call.charges(), outcome);
+        long turn = Pacing.untilBookedTurn(asked, outcome);
         List<ServedCall> served = new ArrayList<>();
         boolean inTime = change(() -> {
             queue.readings.see(head.call.charges(), outcome, ticker.micros());

@@ -16,7 +16,6 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 @Tag("slow")
 class FairnessSimulationTest {
@@ -108,10 +107,10 @@ class FairnessSimulationTest {
     }
 
     @ParameterizedTest
-    @ValueSource(ints = {1, 3})
-    void aBatchThatFloodsTheQueueDelaysInteractiveCallsByLessThanOneCallAndFillsTheRest(int count) {
-        Run alone = run(count, false);
-        Run flooded = run(count, true);
+    @CsvSource({"1, 0", "1, 10", "3, 0", "3, 10"})
+    void aBatchThatFloodsTheQueueDelaysInteractiveCallsByLessThanOneCallAndFillsTheRest(int count, int headroom) {
+        Run alone = run(count, headroom, false);
+        Run flooded = run(count, headroom, true);
         assertThat(flooded.interactiveP99Micros).isLessThanOrEqualTo(alone.interactiveP99Micros + 200_000);
         assertThat(flooded.jain).isGreaterThanOrEqualTo(0.98);
         assertThat(flooded.tokensASecond).isGreaterThanOrEqualTo(0.95 * 20_000);
@@ -120,11 +119,11 @@ class FairnessSimulationTest {
     private record Run(long interactiveP99Micros, double jain, double tokensASecond) {}
 
     /** Calls take 200 ms. Six tenants' batch calls cost from 50 to 1,600 tokens each. */
-    private Run run(int count, boolean withBatch) {
+    private Run run(int count, int headroom, boolean withBatch) {
         SimulatedNodes nodes = new SimulatedNodes(
                 count,
-                "llm: { limits: { tokens: 20k tokens/s, inflight: 32 concurrent }, priorities: [interactive, batch], headroom: { interactive: 10% }, "
-                        + QUEUE + " }");
+                "llm: { limits: { tokens: 20k tokens/s, inflight: 32 concurrent }, priorities: [interactive, batch], "
+                        + (headroom == 0 ? "" : "headroom: { interactive: " + headroom + "% }, ") + QUEUE + " }");
         double[] tokens = new double[7];
         for (int i = 0; withBatch && i < 6 * count; i++) {
             int tenant = i % 6;
