@@ -77,14 +77,18 @@ public final class Usage {
 
     /**
      * A sentence for the caller, if this limit refused the call without being known to be spent: calls still running hold
-     * it, or the refusal rests on a guess. The wait is then only when to ask again.
+     * it, the refusal rests on a guess, or the rest is headroom. In the first two cases the wait is only when to ask again.
      */
     public Optional<String> explanation() {
         return Optional.ofNullable(
                 !exceeded()
                         ? null
                         : switch (reading.cause()) {
-                            case SPENT, LOCKED_OUT, BLOCKED -> null;
+                            case SPENT ->
+                                reading.meter().headroom() > 0
+                                        ? "A part of the limit is kept for calls of a higher priority."
+                                        : null;
+                            case LOCKED_OUT, BLOCKED -> null;
                             case RESERVED ->
                                 "Calls that are still running hold the budget, and may give some of it back.";
                             case UNKNOWN_PLAN ->

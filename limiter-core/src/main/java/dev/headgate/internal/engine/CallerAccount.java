@@ -65,7 +65,7 @@ final class CallerAccount implements Account {
 
     @Override
     public Object holder() {
-        return new Charge.Holder(policy.name(), who.source(), who.key(), false);
+        return new Charge.Holder(policy.name(), who.source(), who.key(), "");
     }
 
     @Override

@@ -32,9 +32,13 @@ final class HeldSlots {
     private final Function<List<Charge>, CompletableFuture<Outcome>> store;
     private final Ticker ticker;
     private final Set<Renewal> renewals = ConcurrentHashMap.newKeySet();
+    /** By counter. Null unless other nodes share the slots. */
+    private final @Nullable Map<List<String>, Integer> counts;
+
     private final LogThrottle leaks = new LogThrottle();
 
-    HeldSlots(Function<List<Charge>, CompletableFuture<Outcome>> store, Ticker ticker) {
+    HeldSlots(Function<List<Charge>, CompletableFuture<Outcome>> store, Ticker ticker, boolean shared) {
+        this.counts = shared ? new ConcurrentHashMap<>() : null;
         this.store = store;
         this.ticker = ticker;
     }
@@ -50,10 +54,27 @@ final class HeldSlots {
                         new Renewal(holding, charges.get(i), outcome.readings().get(i));
                 holding.slots.add(renewal);
                 renewals.add(renewal);
+                count(charges.get(i), 1);
                 renewal.schedule();
             }
         }
         return holding;
+    }
+
+    private void count(Charge slot, int change) {
+        if (counts != null) {
+            counts.merge(
+                    List.of(slot.meterId(), slot.who().key()),
+                    change,
+                    (before, more) -> before + more == 0 ? null : before + more);
+        }
+    }
+
+    /** How many of a shared counter's slots this node holds. */
+    int held(Charge slot) {
+        return counts == null
+                ? 0
+                : counts.getOrDefault(List.of(slot.meterId(), slot.who().key()), 0);
     }
 
     /** A call that holds several of a policy's slots counts once. */
@@ -145,6 +166,7 @@ final class HeldSlots {
             if (action != null) {
                 action.run();
             }
+            count(charge, -1);
             Receipt last = latest;
             free(last);
             // A call that outlasts the start or the end of an outage has its slot in Redis and in the fallback.

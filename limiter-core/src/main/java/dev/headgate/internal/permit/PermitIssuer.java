@@ -48,7 +48,7 @@ public final class PermitIssuer implements Settlements {
         this.running = store.status().shared() || billing.feeds() ? new RunningCalls() : null;
         this.alerts = alerts;
         this.observers = observers;
-        this.slots = new HeldSlots(this::adjust, ticker);
+        this.slots = new HeldSlots(this::adjust, ticker, store.status().shared());
     }
 
     public Billing billing() {
@@ -173,6 +173,11 @@ public final class PermitIssuer implements Settlements {
                 || (billing.feeds()
                         && call.costs().stream()
                                 .anyMatch(cost -> !cost.estimated().isEmpty()));
+    }
+
+    /** How many of a shared counter's slots this node holds. */
+    public int slotsHeld(Charge slot) {
+        return slots.held(slot);
     }
 
     public Map<String, Integer> callsInFlight() {

@@ -30,10 +30,16 @@ public record Charge(CompiledLimit limit, Identity who, Step step, boolean state
         return steps;
     }
 
-    /** Whose queue a call joins if this charge holds it up. A pause has a queue of its own, since it holds only gates. */
-    public record Holder(String policy, int source, String key, boolean pause) {
-        public boolean hasSameCaller(Holder other) {
-            return policy.equals(other.policy) && source == other.source && key.equals(other.key);
+    /**
+     * Whose queue a call joins if this charge holds it up.
+     *
+     * @param counter empty for the limits that all of a policy's calls need. Any other, such as one plan's or a gate's pause,
+     *     has a queue of its own, so that it holds up no call that does not need it.
+     */
+    public record Holder(String policy, int source, String key, String counter) {
+        /** The same caller's, for the limits that all calls need. */
+        public Holder caller() {
+            return counter.isEmpty() ? this : new Holder(policy, source, key, "");
         }
 
         /** Leaves the key out: it may be a secret. */
@@ -44,7 +50,7 @@ public record Charge(CompiledLimit limit, Identity who, Step step, boolean state
     }
 
     public Holder holder() {
-        return new Holder(limit.policy().name(), who.source(), who.key(), LimitCompiler.isPause(limit));
+        return new Holder(limit.policy().name(), who.source(), who.key(), limit.common() ? "" : meterId());
     }
 
     public boolean sharesHolderWith(Charge other) {

@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param basis null for a limit that the limiter adds itself
  * @param name as in response headers
+ * @param common whether the policy and all of its plans count on the same counter
  * @param warnAt the use at which to warn, or 0
  * @param warned the right to raise the warning, or null if there is none
  * @param refused the same for the alert about a refusal
@@ -29,6 +30,7 @@ public record CompiledLimit(
         @Nullable PlanBasis basis,
         String name,
         Limit definition,
+        boolean common,
         long warnAt,
         List<Meter> meters,
         @Nullable AlertRight warned,

@@ -13,8 +13,11 @@ import dev.headgate.internal.store.Meter;
 import java.time.ZoneId;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,12 +39,26 @@ public final class LimitCompiler {
     private final List<String> sources;
     private final ZoneId zone;
 
+    /** By name, the shapes of the limits that no plan or customer lifts or reshapes. */
+    private final Map<String, String> commonShapes = new HashMap<>();
+
     /** A policy that the limiter does not hold has a mark on its counters that no name can have. */
     LimitCompiler(Policy policy, boolean held, List<String> sources, ZoneId zone) {
         this.policy = policy;
         this.owner = held ? policy.name() : "@" + policy.name();
         this.sources = sources;
         this.zone = zone;
+        policy.limits().forEach((name, base) -> {
+            if (!base.isUnlimited()
+                    && Stream.concat(
+                                    policy.plans().values().stream(),
+                                    API.unwrap(policy).plans().customers().values().stream())
+                            .map(plan -> overriding(plan.limits().getOrDefault(name, base), base))
+                            .allMatch(limit ->
+                                    !limit.isUnlimited() && shape(limit).equals(shape(base)))) {
+                commonShapes.put(name, shape(base));
+            }
+        });
     }
 
     /** The policy's limits under a plan that has all of its overrides and its billing day, or is guessed to, for the priority of a rank. */
@@ -68,20 +85,23 @@ public final class LimitCompiler {
         Meter.Builder meter = Meter.of(owner + ":!pause", Meter.Kind.BUCKET, PAUSE.amount(), Window.SECOND)
                 .capacity(PAUSE.burst())
                 .exact(true);
-        return new CompiledLimit(policy, null, null, policy.name(), PAUSE, 0, meters(meter, PAUSE, 1), null, null);
+        return new CompiledLimit(
+                policy, null, null, policy.name(), PAUSE, false, 0, meters(meter, PAUSE, 1), null, null);
     }
 
     /** Stands in for the limits of a call that is denied for want of its plan. It never reaches a store. */
     CompiledLimit noPlan() {
         Meter.Builder meter =
                 Meter.of(owner + ":!plan", Meter.Kind.BUCKET, 0, Window.SECOND).guessed(true);
-        return new CompiledLimit(policy, null, null, policy.name(), NO_PLAN, 0, meters(meter, NO_PLAN, 1), null, null);
+        return new CompiledLimit(
+                policy, null, null, policy.name(), NO_PLAN, false, 0, meters(meter, NO_PLAN, 1), null, null);
     }
 
     /** Stands in for the limits of a caller who is blocked. It never reaches a store. */
     CompiledLimit block() {
         Meter.Builder meter = Meter.of(owner + ":!block", Meter.Kind.BUCKET, 0, Window.SECOND);
-        return new CompiledLimit(policy, null, null, policy.name(), BLOCK, 0, meters(meter, BLOCK, 1), null, null);
+        return new CompiledLimit(
+                policy, null, null, policy.name(), BLOCK, false, 0, meters(meter, BLOCK, 1), null, null);
     }
 
     @SuppressWarnings("ReferenceEquality") // A policy may have an equal limit of its own.
@@ -132,6 +152,7 @@ public final class LimitCompiler {
                 basis,
                 name.isEmpty() ? policy.name() : policy.name() + "." + name,
                 limit,
+                shape(limit).equals(commonShapes.get(name)),
                 API.unwrap(limit).warnAtUsed(),
                 meters(meter, limit, day),
                 warns && !guessed ? right(series + ":!warned", limit, day) : null,

@@ -67,7 +67,7 @@ final class QueueClassifier {
                 : tenants.weightOf(plans.planOfTenant(part, tenant, customers.find(tenant)));
         int rank = priorities.names().isEmpty() ? 0 : rankOf(part);
         return new QueueClass(
-                new Charge.Holder(policy, who.source(), who.key(), false),
+                new Charge.Holder(policy, who.source(), who.key(), ""),
                 rank,
                 priorities.names().isEmpty() ? null : priorities.names().get(rank),
                 tenant,
@@ -102,11 +102,11 @@ final class QueueClassifier {
         return rank;
     }
 
-    /** For a call that was given a priority, though none of its policies has any. */
+    /** For a call whose priority would count here, if the policy had any. */
     void priorityIgnored() {
         if (!warned.getAndSet(true)) {
             LOG.warn(
-                    "A call has a priority, which does nothing since the policy {} lists none. Add \"priorities: [interactive, batch]\", or the like",
+                    "A call has a priority, which does nothing in the queue of the policy {}, since that lists none. Add \"priorities: [interactive, batch]\", or the like",
                     policy);
         }
     }

@@ -43,14 +43,25 @@ public record ResolvedCall(
                 shadows = withShadow(shadows, compiled, part);
             }
         }
-        if (!parts.isEmpty()
-                && parts.get(0).priority() != null
-                && parts.stream()
-                        .allMatch(part ->
-                                rules.compiled(part).policy().priorities().isEmpty())) {
-            rules.compiled(parts.get(0)).priorityIgnored();
+        if (!classes.isEmpty() || (!parts.isEmpty() && parts.get(0).priority() != null)) {
+            warnOfIgnoredPriority(rules, parts, classes);
         }
         return new ResolvedCall(rules, charges, shadows, costs == null ? List.of() : costs, classes);
+    }
+
+    /** A priority is lost if no policy has any, and in the queue of each policy that has none. */
+    private static void warnOfIgnoredPriority(CompiledRules rules, List<CallPart> parts, List<QueueClass> classes) {
+        boolean anyLists = parts.stream()
+                .anyMatch(part -> !rules.compiled(part).policy().priorities().isEmpty());
+        boolean prioritised = classes.stream().anyMatch(own -> own.priority() != null);
+        for (CallPart part : parts) {
+            CompiledPolicy compiled = rules.compiled(part);
+            Policy policy = compiled.policy();
+            if (policy.priorities().isEmpty()
+                    && (anyLists ? (prioritised && policy.queue().isPresent()) : part.priority() != null)) {
+                compiled.priorityIgnored();
+            }
+        }
     }
 
     public ResolvedCall with(List<Charge> otherCharges, List<List<Charge>> otherShadows) {
@@ -59,7 +70,7 @@ public record ResolvedCall(
 
     public QueueClass classUnder(Charge.Holder holder) {
         for (QueueClass queueClass : classes) {
-            if (queueClass.holder().hasSameCaller(holder)) {
+            if (queueClass.holder().equals(holder.caller())) {
                 return queueClass.under(holder);
             }
         }

@@ -151,7 +151,26 @@ final class FairOrder {
     void correct(QueueClass own, double cost) {
         Tenant tenant = unlink(own.tenant());
         tenant.due += cost / own.weight();
+        if (cost < 0 && tenant.calls > 0) {
+            // The present has counted the estimate too, and would put newcomers behind.
+            present = Math.min(present, tenant.due);
+        }
         link(tenant);
+    }
+
+    /** For how long a tenant's calls have lately held their slots, or 0. */
+    double heldMicrosOf(QueueClass own) {
+        Tenant tenant = tenants.get(own.tenant());
+        return tenant == null ? 0 : tenant.heldMicros;
+    }
+
+    void noteHeld(QueueClass own, double micros, boolean ended) {
+        Tenant tenant = tenants.get(own.tenant());
+        if (tenant != null) {
+            tenant.heldMicros = ended && tenant.heldMicros > 0
+                    ? tenant.heldMicros + (micros - tenant.heldMicros) / 4
+                    : Math.max(tenant.heldMicros, micros);
+        }
     }
 
     private Tenant unlink(@Nullable Identity id) {

@@ -3,7 +3,6 @@ package dev.headgate.internal.queue;
 import dev.headgate.internal.policy.Charge;
 import dev.headgate.internal.policy.QueueClass;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.NavigableSet;
@@ -31,6 +30,9 @@ final class Flow {
     /** Its priority and tenant in the queue where it stands. */
     QueueClass queueClass;
 
+    /** That queue's. */
+    List<String> counters;
+
     private final NavigableSet<Waiter> waiters = new TreeSet<>(Comparator.comparingLong(waiter -> waiter.arrival));
 
     /** The sums of the calls' charges, in the order of the needs. */
@@ -40,12 +42,14 @@ final class Flow {
     private Waiter first;
     private Waiter last;
 
-    Flow(Key key, Waiter first, Charge.Holder holder) {
+    Flow(Key key, Waiter first, Charge.Holder holder, List<String> counters) {
         this.key = key;
+        this.counters = counters;
         this.queueClass = first.call.classUnder(holder);
         this.amounts = new double[key.needs.size()];
         this.waitsInSeveralQueues = first.call.charges().stream()
-                .anyMatch(charge -> first.waitsFor(charge) && !charge.holder().hasSameCaller(holder));
+                .anyMatch(charge ->
+                        first.waitsFor(charge) && !charge.holder().caller().equals(holder.caller()));
         this.first = first;
         this.last = first;
         add(first);
@@ -102,13 +106,14 @@ final class Flow {
     }
 
     private double[] ofQueue(IntToDoubleFunction amount) {
-        double[] wanted = new double[amounts.length];
-        int counters = 0;
+        double[] wanted = new double[counters.size()];
         for (int i = 0; i < amounts.length; i++) {
-            if (key.needs.get(i).holder.equals(queueClass.holder())) {
-                wanted[counters++] = amount.applyAsDouble(i);
+            Need need = key.needs.get(i);
+            int counter = need.holder.equals(queueClass.holder()) ? counters.indexOf(need.counter) : -1;
+            if (counter >= 0) {
+                wanted[counter] = amount.applyAsDouble(i);
             }
         }
-        return Arrays.copyOf(wanted, counters);
+        return wanted;
     }
 }

@@ -9,6 +9,7 @@ import dev.headgate.internal.store.Step;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
 
 /** The arithmetic of waiting. Times are in microseconds from a reading. */
 final class Pacing {
@@ -22,36 +23,33 @@ final class Pacing {
      * Lower priorities on other nodes would take what a bucket refills before a larger call has it together. So the highest
      * priority books up to this much of the refill.
      */
-    private static final long CLAIM_WITHIN_MICROS = 2_000_000;
+    private static final long PRIORITY_BOOKS_MICROS = 2_000_000;
 
     private Pacing() {}
 
-    /** The charges of the waiter at the head of a queue, which books ahead where that helps. It does not if it would
-     * meanwhile hold another queue's slot, or upset another queue's pace.
+    /**
+     * The charges of the waiter at the head of a queue, which books ahead where that helps. It does not if it would meanwhile
+     * hold another caller's slot, or upset their pace. Which queue that is must not matter, or each could send it to the other.
      *
-     * @param claims whether it has the highest of several priorities, and other nodes share its counters
+     * @param goesFirst whether a charge is at the highest of several priorities, to a counter that other nodes share
      */
-    static List<Charge> ahead(List<Charge> charges, Charge.Holder queue, boolean claims) {
+    static List<Charge> ahead(List<Charge> charges, Predicate<Charge> goesFirst) {
+        List<Charge> ahead = new ArrayList<>(charges.size());
+        Charge.Holder caller = null;
         for (Charge charge : charges) {
-            if ((charge.isSlot() || isPaced(charge)) && !charge.holder().equals(queue)) {
-                return charges;
-            }
-        }
-        List<Charge> ahead = new ArrayList<>(charges);
-        ahead.replaceAll(charge -> {
             Step step = charge.step();
-            Meter meter = step.meter();
-            if (books(charge)) {
-                return charge.with(step.needing(0));
+            boolean urgent = step.meter().kind() == Meter.Kind.BUCKET && step.amount() > 0 && goesFirst.test(charge);
+            if (urgent || charge.isSlot() || isPaced(charge)) {
+                if (caller != null && !caller.equals(charge.holder().caller())) {
+                    return charges;
+                }
+                caller = charge.holder().caller();
             }
-            boolean claimed = claims
-                    && meter.kind() == Meter.Kind.BUCKET
-                    && step.amount() > 0
-                    && charge.holder().equals(queue);
-            return claimed
-                    ? charge.with(step.needing(Math.max(0, step.need() - meter.refillIn(CLAIM_WITHIN_MICROS))))
-                    : charge;
-        });
+            long need = books(charge)
+                    ? 0
+                    : urgent ? Math.max(0, step.need() - step.meter().refillIn(PRIORITY_BOOKS_MICROS)) : step.need();
+            ahead.add(need == step.need() ? charge : charge.with(step.needing(need)));
+        }
         return ahead;
     }
 

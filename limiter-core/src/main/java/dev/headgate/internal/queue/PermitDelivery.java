@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 
@@ -44,6 +45,17 @@ final class PermitDelivery {
         if (closed) {
             close();
         }
+    }
+
+    /** Completes after a short time, in which closing refuses a call that has not been decided yet. */
+    CompletableFuture<Boolean> pause(Waiter waiter, long micros) {
+        CompletableFuture<Boolean> over = new CompletableFuture<>();
+        slowed.add(waiter);
+        ticker.schedule(micros, () -> over.complete(slowed.remove(waiter)));
+        if (closed) {
+            close();
+        }
+        return over;
     }
 
     /** For a grant that has had to wait: the refusal of a caller who has been blocked since, else the grant. */

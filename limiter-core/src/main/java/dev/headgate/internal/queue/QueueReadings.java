@@ -43,10 +43,10 @@ final class QueueReadings {
         }
     }
 
-    /** Starts from what another queue of the same holder knows. */
-    void copy(QueueReadings sibling) {
-        seen.putAll(sibling.seen);
-        blocker = sibling.blocker;
+    /** Starts from what an earlier queue of the same holder knew. */
+    void copy(QueueReadings earlier) {
+        seen.putAll(earlier.seen);
+        blocker = earlier.blocker;
     }
 
     /** Whether this charge of the holder's is to the counter that the queue waits for. */

@@ -6,6 +6,8 @@ import dev.headgate.internal.permit.Blocks;
 import dev.headgate.internal.permit.DecidedPermit;
 import dev.headgate.internal.permit.PermitIssuer;
 import dev.headgate.internal.policy.Charge;
+import dev.headgate.internal.policy.QueueClass;
+import dev.headgate.internal.policy.ResolvedCall;
 import dev.headgate.internal.queue.QueueTable.Holdup;
 import dev.headgate.internal.store.Outcome;
 import dev.headgate.internal.store.Reading;
@@ -40,6 +42,8 @@ final class QueueServer {
     /** Null if the counters are in this JVM. */
     private final @Nullable SharedSlotQueues sharedSlots;
 
+    private final @Nullable UnqueuedSlots unqueuedSlots;
+
     QueueServer(PermitIssuer issuer, Ticker ticker, boolean shared, int capacity) {
         Semaphore places = new Semaphore(capacity);
         this.issuer = issuer;
@@ -47,6 +51,7 @@ final class QueueServer {
         this.table = new QueueTable(ticker, places, this::expire);
         this.delivery = new PermitDelivery(ticker, places);
         this.sharedSlots = shared ? new SharedSlotQueues(table, issuer, ticker, this::serve) : null;
+        this.unqueuedSlots = sharedSlots == null ? null : new UnqueuedSlots(sharedSlots, table, issuer, ticker);
     }
 
     /** Makes a change under the lock, and then does what follows from it. */
@@ -72,8 +77,25 @@ final class QueueServer {
         });
     }
 
-    /** Acts on the store's answer for a call that is in no queue. */
-    void answer(Waiter waiter, Outcome outcome) {
+    /** Asks the store for a new call that nobody goes before. */
+    void ask(Waiter waiter) {
+        long delay = unqueuedSlots == null ? 0 : unqueuedSlots.delay(waiter);
+        if (delay == 0) {
+            askNow(waiter);
+        } else {
+            Futures.onSuccess(delivery.pause(waiter, delay), over -> askNow(waiter));
+        }
+    }
+
+    private void askNow(Waiter waiter) {
+        if (!waiter.result.isDone()) {
+            Futures.onSuccess(
+                    issuer.askOrRefuse(waiter.chargesWaitingUpTo(waiter.deadline - waiter.entered)),
+                    outcome -> answer(waiter, outcome));
+        }
+    }
+
+    private void answer(Waiter waiter, Outcome outcome) {
         Charge blocker = outcome.applied() ? null : waiter.blocker(outcome, ticker.micros());
         // A new head is asked for at once: room may have been made between this answer and the joining.
         boolean joined = blocker != null
@@ -82,6 +104,9 @@ final class QueueServer {
                     queue.readings.see(waiter.call.charges(), outcome, ticker.micros());
                     return table.join(waiter, queue) == null;
                 });
+        if (outcome.applied() && unqueuedSlots != null) {
+            unqueuedSlots.granted(waiter, outcome);
+        }
         if (!joined) {
             List<ServedCall> served =
                     outcome.applied() && table.hasQueueOf(waiter.call) ? change(() -> countServed(waiter)) : List.of();
@@ -94,11 +119,26 @@ final class QueueServer {
         List<ServedCall> served = new ArrayList<>(1);
         Set<WaitQueue> counted = new HashSet<>(2);
         for (Charge charge : waiter.call.charges()) {
-            WaitQueue queue = table.find(waiter.call, charge.holder());
+            WaitQueue queue = table.find(charge.holder());
             if (queue != null && counted.add(queue)) {
-                served.add(new ServedCall(table, ticker, queue, waiter.call));
+                served.add(countServed(waiter.call, queue));
                 table.touch(queue);
             }
+        }
+        return served;
+    }
+
+    private ServedCall countServed(ResolvedCall call, WaitQueue queue) {
+        QueueClass own = call.classUnder(queue.holder);
+        ServedCall served =
+                new ServedCall(table, ticker, queue.at(own), own, queue.readings.scarceAmong(call.charges()), freed -> {
+                    queue.running.remove(freed);
+                    if (queue.sharing != null) {
+                        queue.sharing.beforeRelease(ticker.micros());
+                    }
+                });
+        if (own.tenant() != null && call.charges().stream().anyMatch(Charge::isSlot)) {
+            queue.running.add(served);
         }
         return served;
     }
@@ -133,8 +173,8 @@ final class QueueServer {
             List<Charge> charges = head.chargesWaitingUpTo(Reading.NEVER);
             List<Charge> asked = Pacing.ahead(
                     charges,
-                    queue.holder,
-                    sharedSlots != null && head.call.classUnder(queue.holder).isHighestOfSeveral());
+                    charge -> sharedSlots != null
+                            && head.call.classUnder(charge.holder()).isHighestOfSeveral());
             CompletableFuture<Outcome> reply = issuer.askOrRefuse(asked);
             if (!reply.isDone()) {
                 Futures.onSuccess(reply, outcome -> {
@@ -152,13 +192,16 @@ final class QueueServer {
 
     private @Nullable Waiter nextHead(WaitQueue queue) {
         synchronized (table) {
+            if (!queue.running.isEmpty() && ticker.micros() - queue.runningCountedAt >= ServedCall.MIN_HELD_MICROS) {
+                queue.runningCountedAt = ticker.micros();
+                queue.running.forEach(call -> call.countHeld(false));
+            }
             Waiter head = queue.woken ? queue.head() : null;
             queue.woken = false;
             queue.busy = head != null;
             if (head != null) {
                 QueueTable.cancel(queue.timer);
                 queue.knownHead = head;
-                queue.behindSibling = false;
             }
             return head;
         }
@@ -180,6 +223,11 @@ final class QueueServer {
         if (flow == null || !queue.equals(table.queueOf(head))) {
             return false;
         }
+        long rest = head.restMicros(ticker.micros());
+        if (rest > 0) {
+            queue.timer = ticker.schedule(rest, () -> serve(queue));
+            return false;
+        }
         Holdup holdup = table.holdup(head);
         if (holdup == null) {
             queue.at(flow.queueClass).beginTurn();
@@ -189,9 +237,10 @@ final class QueueServer {
             }
             head.asking = delay == 0;
         } else if (holdup.queue().holder.equals(queue.holder)) {
-            queue.behindSibling = true;
+            // Another call has a claim to the front, whose end wakes the queue.
+            return false;
         } else if (head.waitsFor(holdup.charge())) {
-            head.noteTurnUnder(queue.holder);
+
             table.move(flow, table.queueBehind(head.call, holdup));
         } else {
             table.refuse(head, holdup.queue());
@@ -255,9 +304,9 @@ final class QueueServer {
             }
             queue.timer = ticker.schedule(nextLook(queue, charges, refusal), () -> serve(queue));
         } else {
-            head.noteTurnUnder(queue.holder);
+
             to.readings.see(charges, refusal, now);
-            table.move(flow, to);
+            table.moveRefused(flow, to);
         }
         return true;
     }

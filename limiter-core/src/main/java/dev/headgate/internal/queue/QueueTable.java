@@ -3,6 +3,7 @@ package dev.headgate.internal.queue;
 import dev.headgate.internal.concurrent.Ticker;
 import dev.headgate.internal.permit.DecidedPermit;
 import dev.headgate.internal.policy.Charge;
+import dev.headgate.internal.policy.QueueClass;
 import dev.headgate.internal.policy.ResolvedCall;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -20,7 +21,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Who waits in which queue. Each call stands in one, with its {@link Flow}, and no holder's queues have more calls than
+ * Who waits in which queue. Each call stands in one, with its {@link Flow}, and no caller's queues have more calls than
  * the policy's size.
  *
  * <p>It is its own lock, and that of all that it holds. It asks no store and completes no call: what a change leaves to
@@ -41,9 +42,10 @@ final class QueueTable {
     private final Semaphore places;
     private final Consumer<Waiter> onDeadline;
 
-    /** A holder has several only while calls need different counters of theirs, as under plans with other windows. */
+    /** By caller. */
     private final Map<Charge.Holder, List<WaitQueue>> queues = new ConcurrentHashMap<>();
 
+    private final QueueClaims claims = new QueueClaims();
     private final Map<Flow.Key, Flow> flows = new HashMap<>();
     private final Map<Flow, WaitQueue> standing = new HashMap<>();
 
@@ -67,8 +69,18 @@ final class QueueTable {
     }
 
     /** Needs no lock. */
-    List<WaitQueue> queuesOf(Charge.Holder holder) {
-        return queues.getOrDefault(holder, List.of());
+    @Nullable
+    WaitQueue find(Charge.Holder holder) {
+        for (WaitQueue queue : queuesOfCaller(holder)) {
+            if (queue.holder.equals(holder)) {
+                return queue;
+            }
+        }
+        return null;
+    }
+
+    private List<WaitQueue> queuesOfCaller(Charge.Holder holder) {
+        return queues.getOrDefault(holder.caller(), List.of());
     }
 
     /** By policy. Needs no lock. */
@@ -94,28 +106,19 @@ final class QueueTable {
 
     /** Whether any holder of the call's has a queue. Needs no lock. */
     boolean hasQueueOf(ResolvedCall call) {
-        return !queues.isEmpty() && call.charges().stream().anyMatch(charge -> queues.containsKey(charge.holder()));
+        return !queues.isEmpty()
+                && call.charges().stream()
+                        .anyMatch(charge -> find(charge.holder()) != null || claims.involve(charge.holder()));
     }
 
     Collection<Flow> flows() {
         return flows.values();
     }
 
-    /** The queue of a holder that has the counters which this call needs, if there is one. */
-    @Nullable
-    WaitQueue find(ResolvedCall call, Charge.Holder holder) {
-        for (WaitQueue queue : queuesOf(holder)) {
-            if (queue.counters.equals(WaitQueue.countersOf(call, holder))) {
-                return queue;
-            }
-        }
-        return null;
-    }
-
     /** A new one is not in the table until a call is in it. */
     WaitQueue queueFor(ResolvedCall call, Charge.Holder holder) {
-        WaitQueue queue = find(call, holder);
-        return queue != null ? queue : new WaitQueue(holder, WaitQueue.countersOf(call, holder));
+        WaitQueue queue = find(holder);
+        return queue != null ? queue : new WaitQueue(holder, call);
     }
 
     /** Where a call waits that must let another queue's head go first. */
@@ -137,26 +140,20 @@ final class QueueTable {
             if (Math.max(1, charge.step().need()) > charge.step().meter().capacity()) {
                 return null;
             }
-            for (WaitQueue queue : holdup == null ? queuesOf(charge.holder()) : List.<WaitQueue>of()) {
-                if (holdup == null
-                        && !queue.equals(own)
-                        && queue.readings.isBlocker(charge)
-                        && goesBefore(queue, waiter)) {
-                    holdup = new Holdup(queue, charge);
-                }
-            }
+            WaitQueue ahead = holdup == null ? ahead(waiter, own, charge) : null;
+            holdup = ahead != null ? new Holdup(ahead, charge) : holdup;
         }
         return holdup;
     }
 
-    /** Tenants take turns only within a queue. Between those of one holder, the earlier head goes first. */
-    private boolean goesBefore(WaitQueue queue, Waiter waiter) {
-        WaitQueue own = queueOf(waiter);
-        Waiter head = queue.head();
-        boolean takesTurns = own != null && own.holder.equals(queue.holder)
-                ? (head != null && head.arrival < waiter.arrival)
-                : !waiter.hadTurnUnder(queue.holder);
-        return queue.goesBefore(waiter.call.classUnder(queue.holder), waiter.arrival, takesTurns);
+    private @Nullable WaitQueue ahead(Waiter waiter, @Nullable WaitQueue own, Charge charge) {
+        WaitQueue queue = find(charge.holder());
+        boolean goesBefore = queue != null
+                && !queue.equals(own)
+                && queue.readings.isBlocker(charge)
+                && queue.goesBefore(
+                        waiter.call.classUnder(queue.holder), waiter.arrival, !waiter.hadTurnUnder(queue.holder));
+        return goesBefore ? queue : claims.against(waiter, charge);
     }
 
     /**
@@ -177,12 +174,12 @@ final class QueueTable {
             return queue.refusal(waiter.call, flow, now);
         }
         boolean hasPlace = sizeOf(queue.holder) < Waiter.queueSize(charge) && places.tryAcquire();
-        Waiter displaced = hasPlace ? null : queue.displacedBy(waiter.call.classUnder(queue.holder), 1);
+        Waiter displaced = hasPlace ? null : displacedBy(queue, waiter.call.classUnder(queue.holder), 1);
         if (!hasPlace && displaced == null) {
             return queue.refusal(waiter.call, flow, now);
         }
         if (flow == null) {
-            Flow first = new Flow(key, waiter, queue.holder);
+            Flow first = new Flow(key, waiter, queue.holder, queue.counters);
             standing.put(first, queue);
             flows.put(key, first);
             queue.at(first.queueClass).add(first);
@@ -192,15 +189,24 @@ final class QueueTable {
         resize(queue, waiter, 1);
         waiter.timeout = ticker.schedule(waiter.deadline - now + 1, () -> onDeadline.accept(waiter));
         if (displaced != null) {
+            turnAway(displaced, Objects.requireNonNull(queueOf(displaced)).refusal(displaced.call, null, now));
             takeOut(displaced);
-            turnAway(displaced, queue.refusal(displaced.call, null, now));
         }
         return null;
     }
 
+    /** A caller's queues share their room. */
+    private @Nullable Waiter displacedBy(WaitQueue queue, QueueClass own, int more) {
+        Waiter displaced = queue.displacedBy(own, more);
+        for (WaitQueue other : queuesOfCaller(queue.holder)) {
+            displaced = displaced != null ? displaced : other.newestBelow(own.rank());
+        }
+        return displaced;
+    }
+
     private int sizeOf(Charge.Holder holder) {
         int size = 0;
-        for (WaitQueue queue : queuesOf(holder)) {
+        for (WaitQueue queue : queuesOfCaller(holder)) {
             size += queue.size;
         }
         return size;
@@ -209,16 +215,44 @@ final class QueueTable {
     /** Moves a flow to the queue of another holder. The calls for which that has no room are refused. */
     void move(Flow flow, WaitQueue to) {
         Waiter first = flow.first();
+        endClaim(claims.of(flow));
         WaitQueue from = queueOf(flow);
         from.at(flow.queueClass).remove(flow);
         resize(from, first, -flow.size());
         standing.put(flow, to);
         flow.queueClass = first.call.classUnder(to.holder);
+        flow.counters = to.counters;
+        first.noteTurnUnder(from.holder);
+        first.noteMove(ticker.micros());
         to.at(flow.queueClass).add(flow);
         resize(to, first, flow.size());
         int room = Waiter.queueSize(first.chargeUnder(to.holder));
         while (flow.size() > 0 && sizeOf(to.holder) > room) {
-            refuse(Objects.requireNonNullElseGet(to.displacedBy(flow.queueClass, 0), flow::last), to);
+            Waiter displaced = Objects.requireNonNullElseGet(displacedBy(to, flow.queueClass, 0), flow::last);
+            refuse(displaced, Objects.requireNonNull(queueOf(displaced)));
+        }
+    }
+
+    /** As {@link #move}, for a head that the store has refused. */
+    void moveRefused(Flow flow, WaitQueue to) {
+        Waiter head = flow.first();
+        WaitQueue from = queueOf(flow);
+        boolean returns = head.wasRefusedUnder(to.holder);
+        head.noteRefusalUnder(from.holder);
+        move(flow, to);
+        if (returns && head.flow != null) {
+            claims.add(head, from);
+        }
+    }
+
+    private void endClaim(QueueClaims.@Nullable Claim claim) {
+        if (claim != null) {
+            claims.remove(claim);
+            WaitQueue behind = find(claim.left().holder);
+            if (behind != null) {
+                behind.knownHead = null;
+                touch(behind);
+            }
         }
     }
 
@@ -259,6 +293,8 @@ final class QueueTable {
     private void leaveFlow(Waiter waiter) {
         Flow flow = waiter.flow;
         if (flow != null) {
+            QueueClaims.Claim claim = claims.of(flow);
+            endClaim(claim != null && claim.waiter().equals(waiter) ? claim : null);
             queueOf(flow).at(flow.queueClass).change(flow, () -> flow.remove(waiter));
             if (flow.size() == 0) {
                 flows.remove(flow.key);
@@ -272,11 +308,11 @@ final class QueueTable {
                 queue.holder.policy(), like.call.classUnder(queue.holder).priority());
         lengths.merge(length, change, (before, more) -> before + more == 0 ? null : before + more);
         if (queue.size == 0 || queue.size + change == 0) {
-            List<WaitQueue> ofHolder = new ArrayList<>(queuesOf(queue.holder));
+            List<WaitQueue> ofHolder = new ArrayList<>(queuesOfCaller(queue.holder));
             if (!ofHolder.remove(queue)) {
                 ofHolder.add(queue);
             }
-            queues.compute(queue.holder, (holder, before) -> ofHolder.isEmpty() ? null : ofHolder);
+            queues.compute(queue.holder.caller(), (holder, before) -> ofHolder.isEmpty() ? null : ofHolder);
         }
         queue.size += change;
         touch(queue);
@@ -308,11 +344,6 @@ final class QueueTable {
                 }
             } else if (!Objects.equals(queue.head(), queue.knownHead)) {
                 work.newHeads.add(queue);
-            }
-            for (WaitQueue sibling : queuesOf(queue.holder)) {
-                if (sibling.behindSibling && !sibling.equals(queue)) {
-                    work.newHeads.add(sibling);
-                }
             }
         }
         changed.clear();

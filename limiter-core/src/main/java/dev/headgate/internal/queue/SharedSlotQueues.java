@@ -4,12 +4,14 @@ import dev.headgate.internal.concurrent.Futures;
 import dev.headgate.internal.concurrent.Ticker;
 import dev.headgate.internal.permit.PermitIssuer;
 import dev.headgate.internal.policy.Charge;
+import dev.headgate.internal.store.SlotIds;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 
 /** Keeps the queues that wait for slots in Redis announced to other nodes, from their first miss until they are empty. */
@@ -20,6 +22,14 @@ final class SharedSlotQueues {
     /** While more queues than this compete with other nodes, each polls so much less often. */
     private static final int QUEUES_AT_FULL_PACE = 5;
 
+    private static final long MIN_PERIOD_MICROS = 500_000;
+    private static final long MAX_PERIOD_MICROS = 10_000_000;
+
+    /** While more counters than this are announced, each further one is so much less often. */
+    private static final int COUNTERS_AT_FULL_PACE = 20;
+
+    private final long nodeId = SlotIds.next();
+    private final AtomicInteger announced = new AtomicInteger();
     private final QueueTable table;
     private final PermitIssuer issuer;
     private final Ticker ticker;
@@ -36,22 +46,36 @@ final class SharedSlotQueues {
         this.serve = serve;
     }
 
-    private long pollMicros() {
+    long pollMicros() {
         return Math.min(MAX_POLL_MICROS, MIN_POLL_MICROS * Math.max(1, contested.size() / QUEUES_AT_FULL_PACE));
     }
 
-    /** The lock must be held. A wait that is over before the first poll is not announced. */
+    /** It counts among those that are announced until it is {@linkplain #end ended}. */
+    WaitingNodes open(Charge slot) {
+        long period = MIN_PERIOD_MICROS * Math.max(1, announced.incrementAndGet() / COUNTERS_AT_FULL_PACE);
+        return new WaitingNodes(issuer, slot, nodeId, this::pollMicros, Math.min(MAX_PERIOD_MICROS, period));
+    }
+
+    void end(WaitingNodes nodes) {
+        announced.decrementAndGet();
+        Futures.onSuccess(nodes.withdraw(), withdrawn -> {});
+    }
+
+    /** The lock must be held. A wait that is soon over is not announced. */
     void begin(WaitQueue queue, Charge slot) {
-        SlotSharing sharing = new SlotSharing(
-                queue, new WaitingNodes(issuer, slot, this::pollMicros), this::pollMicros, ticker.micros());
-        queue.sharing = sharing;
-        timers.put(queue, ticker.schedule(MIN_POLL_MICROS, () -> announce(queue)));
+        WaitingNodes nodes = open(slot);
+        queue.sharing = new SlotSharing(queue, nodes, this::pollMicros, ticker.micros());
+        timers.put(
+                queue,
+                ticker.schedule(
+                        Math.max(MIN_POLL_MICROS, nodes.periodMicros() - MIN_PERIOD_MICROS), () -> announce(queue)));
     }
 
     /** Sends the next announcement now, unless one is under way. That of an empty queue is the last, and withdraws. */
     void announce(WaitQueue queue) {
         WaitingNodes nodes;
         BitSet ranks = new BitSet();
+        boolean ended;
         synchronized (table) {
             Ticker.Scheduled timer = timers.remove(queue);
             if (timer == null) {
@@ -59,21 +83,23 @@ final class SharedSlotQueues {
             }
             timer.cancel();
             nodes = Objects.requireNonNull(queue.sharing).nodes;
+            ended = queue.size == 0;
             Waiter head = queue.head();
             Charge scarce = head == null ? null : queue.readings.scarceAmong(head.call.charges());
             for (int rank = 0; scarce != null && scarce.isSlot() && rank < nodes.ranks(); rank++) {
                 ranks.set(rank, queue.hasWaitersAt(rank));
             }
         }
-        Futures.onSuccess(nodes.announce(ranks), replied -> {
-            boolean ended;
+        if (ended) {
+            contested.remove(queue);
+            end(nodes);
+            return;
+        }
+        Futures.onSuccess(ranks.isEmpty() ? nodes.withdraw() : nodes.announce(ranks), replied -> {
             synchronized (table) {
-                ended = queue.size == 0;
-                if (!ended || !ranks.isEmpty()) {
-                    timers.put(queue, ticker.schedule(ended ? 0 : nodes.periodMicros(), () -> announce(queue)));
-                }
+                timers.put(queue, ticker.schedule(queue.size == 0 ? 0 : nodes.periodMicros(), () -> announce(queue)));
             }
-            boolean competes = !ended && nodes.othersWait();
+            boolean competes = nodes.othersWait();
             if (competes ? contested.add(queue) : contested.remove(queue)) {
                 // Its next poll was timed for the other case.
                 serve.accept(queue);

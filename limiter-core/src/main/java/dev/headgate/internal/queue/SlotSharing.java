@@ -21,7 +21,7 @@ final class SlotSharing {
     private static final double MEMORY_MICROS = 30_000_000;
 
     /** A node leaves a slot free for this many of the others' polls. */
-    private static final int POLLS_OF_GRACE = 3;
+    static final int POLLS_OF_GRACE = 3;
 
     final WaitingNodes nodes;
 
@@ -71,13 +71,13 @@ final class SlotSharing {
         }
         int rank = head.call.classUnder(queue.holder).rank();
         int others = nodes.othersAt(rank);
+        int held = nodes.slotsHeldHere();
         double share = (double) slot.step().meter().capacity() / (others + 1);
         credit = others == 0
                 ? 0
                 : credit * Math.exp(-elapsed / MEMORY_MICROS)
-                        + (share - queue.running) * Math.min((double) elapsed, MEMORY_MICROS);
+                        + (share - held) * Math.min((double) elapsed, MEMORY_MICROS);
         inTurn = credit >= (inTurn ? -TURN_MICROS : 0);
-        return !nodes.othersWaitAbove(rank)
-                && (others == 0 || queue.running + 1 <= share || (queue.running < share && inTurn));
+        return !nodes.othersWaitAbove(rank) && (others == 0 || held + 1 <= share || (held < share && inTurn));
     }
 }

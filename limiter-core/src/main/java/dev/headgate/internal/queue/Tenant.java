@@ -20,6 +20,9 @@ final class Tenant {
     /** The virtual time at which its next call is due. */
     double due;
 
+    /** For how long its calls have lately held their slots. */
+    double heldMicros;
+
     int weight = 1;
     int calls;
 

@@ -5,16 +5,17 @@ import dev.headgate.internal.permit.DecidedPermit;
 import dev.headgate.internal.policy.Charge;
 import dev.headgate.internal.policy.QueueClass;
 import dev.headgate.internal.policy.ResolvedCall;
-import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The calls that one caller's limits under one policy hold up: by priority, then by the turns of their tenants, then in
- * order of arrival. All of them need the same counters of that caller. It is guarded by the {@link QueueTable}.
+ * order of arrival.  It is guarded by the {@link QueueTable}.
  */
 final class WaitQueue {
     final Charge.Holder holder;
@@ -34,17 +35,14 @@ final class WaitQueue {
     /** Room was made while it was busy. */
     boolean woken;
 
-    /** The head waits behind another queue of the same holder, and not for the store. */
-    boolean behindSibling;
-
     /** How often in a row the head has found no free slot. */
     int misses;
 
-    /** The calls that it has let through and that still hold their slots. */
-    int running;
+    /** The calls of tenants that it has let through and that still hold their slots. */
+    final Set<ServedCall> running = new LinkedHashSet<>();
 
-    /** For how long those have lately held them. */
-    double meanHeldMicros;
+    /** When their tenants were last charged for the time so far. */
+    long runningCountedAt;
 
     /** Null until its head has waited for a slot that other nodes can hold. */
     @Nullable
@@ -55,21 +53,13 @@ final class WaitQueue {
 
     private final NavigableMap<Integer, FairOrder> byRank = new TreeMap<>();
 
-    WaitQueue(Charge.Holder holder, List<String> counters) {
+    WaitQueue(Charge.Holder holder, ResolvedCall first) {
         this.holder = holder;
-        this.counters = counters;
+        this.counters = first.charges().stream()
+                .filter(charge -> charge.holder().equals(holder))
+                .map(Charge::meterId)
+                .toList();
         this.readings = new QueueReadings(holder);
-    }
-
-    /** The counters of one holder that a call needs. */
-    static List<String> countersOf(ResolvedCall call, Charge.Holder holder) {
-        List<String> counters = new ArrayList<>(call.charges().size());
-        for (Charge charge : call.charges()) {
-            if (charge.holder().equals(holder)) {
-                counters.add(charge.meterId());
-            }
-        }
-        return counters;
     }
 
     FairOrder at(QueueClass own) {
@@ -110,14 +100,20 @@ final class WaitQueue {
         return order.hasOthersThan(own.tenant()) ? takesTurns : order.head().arrival < arrival;
     }
 
+    /** The newest call of the heaviest tenant at the lowest priority, if that is lower than this one. */
+    @Nullable
+    Waiter newestBelow(int rank) {
+        Map.Entry<Integer, FairOrder> lowest = firstInUse(byRank.descendingMap());
+        return lowest != null && lowest.getKey() > rank ? lowest.getValue().newestOfHeaviest() : null;
+    }
+
     /** The call that gives way if there is no room for so many more of this class, or null if those must. */
     @Nullable
     Waiter displacedBy(QueueClass own, int more) {
-        Map.Entry<Integer, FairOrder> lowest = firstInUse(byRank.descendingMap());
-        boolean displaces = lowest != null
-                && (lowest.getKey() > own.rank()
-                        || (lowest.getKey() == own.rank() && lowest.getValue().isLighterThanHeaviest(own, more)));
-        return lowest != null && displaces ? lowest.getValue().newestOfHeaviest() : null;
+        Waiter lower = newestBelow(own.rank());
+        return lower == null && hasWaitersAt(own.rank()) && at(own).isLighterThanHeaviest(own, more)
+                ? at(own).newestOfHeaviest()
+                : lower;
     }
 
     /** What will surely be served before a call that joins now, of each of the counters. Its flow may be here already. */

@@ -95,9 +95,7 @@ public final class WaitQueues {
         long now = ticker.micros();
         Waiter waiter = new Waiter(call, arrivals.getAndIncrement(), now, now + maxWaitMicros, chosenWait);
         if (!table.hasQueueOf(call) || !server.change(() -> joinBehindOthers(waiter))) {
-            Futures.onSuccess(
-                    issuer.askOrRefuse(waiter.chargesWaitingUpTo(maxWaitMicros)),
-                    outcome -> server.answer(waiter, outcome));
+            server.ask(waiter);
         }
         if (!waiter.result.isDone()) {
             Futures.onEnd(waiter.result, (told, cancelled) -> server.run(() -> table.remove(waiter)));
@@ -115,10 +113,11 @@ public final class WaitQueues {
         return holdup != null;
     }
 
-    /** Wakes the queues, if any, that this node has just made room for. */
+    /** Wakes the queue, if any, that this node has just made room for. */
     public void wake(Charge freed) {
-        if (!table.isEmpty()) {
-            table.queuesOf(freed.holder()).forEach(server::serve);
+        WaitQueue queue = table.isEmpty() ? null : table.find(freed.holder());
+        if (queue != null) {
+            server.serve(queue);
         }
     }
 

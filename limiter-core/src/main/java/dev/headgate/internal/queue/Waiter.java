@@ -17,6 +17,8 @@ import org.jspecify.annotations.Nullable;
 /** One call that may wait. What changes in it is guarded by the {@link QueueTable}. */
 final class Waiter {
     private static final int DEFAULT_QUEUE_SIZE = 1_000;
+    private static final int MAX_MOVES = 16;
+    private static final long MOVES_MICROS = 50_000;
 
     final ResolvedCall call;
     final CompletableFuture<Permit> result = new CompletableFuture<>();
@@ -42,6 +44,12 @@ final class Waiter {
      */
     private Set<Charge.Holder> hadTurn = Set.of();
 
+    /** Those of them that it left since the store refused it for another limit. */
+    private Set<Charge.Holder> refusedUnder = Set.of();
+
+    private int moves;
+    private long movingSince;
+
     Ticker.@Nullable Scheduled timeout;
 
     /** The store has been asked on its behalf, so the answer and not the clock decides what becomes of it. */
@@ -55,6 +63,19 @@ final class Waiter {
         this.chosenWait = chosenWait;
     }
 
+    void noteMove(long now) {
+        if (moves == 0 || now - movingSince >= MOVES_MICROS) {
+            movingSince = now;
+            moves = 0;
+        }
+        moves++;
+    }
+
+    /** How long it must stay where it is. Two policies can order calls differently, which must never become a busy loop. */
+    long restMicros(long now) {
+        return moves < MAX_MOVES ? 0 : Math.max(0, movingSince + MOVES_MICROS - now);
+    }
+
     boolean hadTurnUnder(Charge.Holder holder) {
         return hadTurn.contains(holder);
     }
@@ -62,6 +83,15 @@ final class Waiter {
     void noteTurnUnder(Charge.Holder holder) {
         hadTurn = new HashSet<>(hadTurn);
         hadTurn.add(holder);
+    }
+
+    boolean wasRefusedUnder(Charge.Holder holder) {
+        return refusedUnder.contains(holder);
+    }
+
+    void noteRefusalUnder(Charge.Holder holder) {
+        refusedUnder = new HashSet<>(refusedUnder);
+        refusedUnder.add(holder);
     }
 
     boolean waitsFor(Charge charge) {

@@ -130,6 +130,11 @@ public final class Meter {
         return windowMicros;
     }
 
+    /** How much more of the counter a higher priority can spend. */
+    public long headroom() {
+        return headroom;
+    }
+
     public boolean exact() {
         return exact;
     }

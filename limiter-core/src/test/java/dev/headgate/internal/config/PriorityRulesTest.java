@@ -89,7 +89,7 @@ class PriorityRulesTest {
     @ParameterizedTest
     @CsvSource(
             delimiter = '#',
-            value = {"mode: enforce # since the policy p lists none", "priorities: [a, b] # one of [a, b]"})
+            value = {"mode: enforce # the policy p, since that lists none", "priorities: [a, b] # one of [a, b]"})
     void aPriorityFromCodeThatDoesNothingIsWarnedOfOnce(String policy, String warning) {
         try (LogCapture log = new LogCapture();
                 Limiter limiter = start(policy)) {

@@ -165,4 +165,34 @@ class FairnessSimulationTest {
         Collections.sort(waits);
         return new Run(waits.get(395), run.jain, run.tokensASecond);
     }
+
+    @ParameterizedTest
+    @CsvSource({"8, 500, batch, 0.4", "8, 500, interactive, 0.9", "1, 5000, batch, 0.4"})
+    void aPoolWithAWorkerForEachSlotDoesNotKeepThemFromAnotherNode(
+            int slots, long millis, String priority, double leastShare) {
+        SimulatedNodes nodes = new SimulatedNodes(
+                2, "llm: { limit: " + slots + " concurrent, priorities: [interactive, batch], " + QUEUE + " }");
+        nodes.rigs.forEach(rig -> rig.link.set(SimulatedRedis.Fate.slow(200, 200)));
+        long[] held = new long[2];
+        nodes.flood(0, slots, LLM, about(millis), () -> true, micros -> held[0] += micros);
+        nodes.advanceSeconds(2);
+        nodes.flood(1, 30, LLM.withPriority(priority), about(millis), () -> true, micros -> held[1] += micros);
+        nodes.time.advanceMillis(2_000 + 4 * millis);
+        Arrays.fill(held, 0);
+        nodes.time.advanceMillis(40 * millis);
+        assertThat((double) held[1] / (held[0] + held[1])).isBetween(leastShare, leastShare + 0.2);
+        assertThat((held[0] + held[1]) / 40e3 / millis / slots).isGreaterThan(0.9);
+    }
+
+    @Test
+    void aThousandQueuesOnOneNodeAskRedisLittleMoreThanOnceASecondEach() {
+        SimulatedNodes nodes = new SimulatedNodes(1, "llm: { limit: 1 concurrent, " + QUEUE + " }");
+        for (int key = 0; key < 1_000; key++) {
+            nodes.flood(0, 2, Call.to("llm", "k" + key), () -> 60_000_000, () -> true, micros -> {});
+        }
+        nodes.advanceSeconds(3);
+        int before = nodes.rigs.get(0).link.calls;
+        nodes.advanceSeconds(4);
+        assertThat((nodes.rigs.get(0).link.calls - before) / 4).isBetween(1_000, 1_400);
+    }
 }

@@ -11,6 +11,7 @@ import dev.headgate.Nodes;
 import dev.headgate.Permit;
 import dev.headgate.Usage;
 import dev.headgate.internal.observe.Console;
+import dev.headgate.testing.LogCapture;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -150,6 +151,7 @@ class PrioritiesTest {
         Usage refused = limiter.tryAcquire(call.withPriority("b")).tightest().orElseThrow();
         assertThat(List.of(refused.quota(), refused.used(), refused.remaining()))
                 .containsExactly(14L, 14L, 0L);
+        assertThat(refused.explanation().orElseThrow()).contains("higher priority");
         assertThat(limiter.usage(call).get(0).remaining()).isEqualTo(6);
         assertThat(Nodes.granted(limiter, call.withPriority("a"), 20)).isEqualTo(6);
     }
@@ -214,5 +216,32 @@ class PrioritiesTest {
         Nodes.soon(() -> assertThat(alerts)
                 .singleElement()
                 .matches(alert -> alert.usage().used() == 10));
+    }
+
+    @Test
+    void aPlanThatLacksALimitStillHasItsWeightAndItsPriority() {
+        try (QueueRig rig = new QueueRig(
+                "llm: { key: global, limits: { rate: 1/s, daily: 999/day }, plans: { pro: { daily: unlimited } }, "
+                        + PRIORITIES + ", queue: { size: 60, max-wait: 1h, weights: { pro: 3 } } }")) {
+            rig.send(31, "free", BATCH.withTenant("f"));
+            rig.send(30, "pro", BATCH.withTenant("p").withPlan("pro"));
+            rig.send(1, "urgent", URGENT.withPlan("pro"));
+            rig.advance(21_000);
+            assertThat(Stream.of("urgent", "free", "pro").map(rig::count)).containsExactly(1L, 6L, 15L);
+        }
+    }
+
+    @Test
+    void aQueueThatWouldIgnoreTheCallsPriorityIsWarnedOf() {
+        try (LogCapture log = new LogCapture();
+                QueueRig rig = new QueueRig("llm: { limit: 1/s, " + PRIORITIES
+                        + " }\nown: { limit: 1/s, queue: {} }\nquota: { limit: 9/day }")) {
+            rig.send(2, "u", URGENT.and("own", "t").and("quota", "t"));
+            assertThat(log.lines())
+                    .filteredOn(line -> line.startsWith("WARN"))
+                    .singleElement()
+                    .asString()
+                    .contains("queue of the policy own");
+        }
     }
 }

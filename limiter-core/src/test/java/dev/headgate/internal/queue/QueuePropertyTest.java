@@ -22,13 +22,13 @@ import org.junit.jupiter.params.provider.MethodSource;
 class QueuePropertyTest {
     private static final String RULES = """
             llm:
-              limits: { tokens: 2000 tokens/s, inflight: 4 concurrent }
+              limits: { tokens: 2000 tokens/s, %3$s }
               plans: { other: { tokens: 9000 tokens/5s } }
               priorities: [high, low]
               headroom: { high: 25%% }
               queue: { size: %1$d, max-wait: 1h }
             org: { limit: { allow: 40/s, algorithm: leaky-bucket }, queue: { size: %1$d, max-wait: 1h } }
-            tenant: { limits: { rate: 5/s burst 2, inflight: 2 concurrent }, queue: { size: %1$d, max-wait: 1h } }
+            tenant: { limits: { rate: 5/s burst 2, %2$s }, queue: { size: %1$d, max-wait: 1h } }
             """;
 
     static IntStream seeds() {
@@ -41,7 +41,10 @@ class QueuePropertyTest {
     void everyCallIsAnsweredLikeCallsKeepTheirOrderAndNoQueueOutgrowsItsSize(int seed) {
         Random random = new Random(seed);
         int size = seed % 2 == 0 ? 1_000 : 1 + random.nextInt(12);
-        try (QueueRig rig = new QueueRig(RULES.formatted(size))) {
+        try (QueueRig rig = new QueueRig(RULES.formatted(
+                size,
+                random.nextBoolean() ? "inflight: 2 concurrent" : "tokens: 1500 tokens/s",
+                random.nextBoolean() ? "inflight: 4 concurrent" : "pace: { allow: 20/s, algorithm: leaky-bucket }"))) {
             List<CompletableFuture<Permit>> results = new ArrayList<>();
             Map<String, List<Integer>> servedByKind = new HashMap<>();
             for (int i = 0; i < 300; i++) {

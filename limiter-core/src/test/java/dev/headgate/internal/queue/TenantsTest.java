@@ -19,6 +19,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class TenantsTest {
     private static final Call LLM = Call.to("llm", "m");
@@ -256,6 +257,77 @@ class TenantsTest {
                             "plain 5000",
                             "plain 6000",
                             "gate 14000");
+        }
+    }
+
+    @Test
+    void aLeakyBucketAndAnotherPolicysLimitDoNotSendACallToEachOther() {
+        try (QueueRig rig = new QueueRig(
+                "llm: { limit: { allow: 5/s, algorithm: leaky-bucket }, queue: {} }\ntenant: { limit: 1000 tokens/s, queue: {} }")) {
+            rig.send(1, "a", QueueRig.tokens(LLM.and("tenant", "t"), 1000));
+            rig.send(1, "b", QueueRig.tokens(LLM.and("tenant", "t"), 150));
+            rig.advance(1_000);
+            assertThat(rig.log).containsExactly("a 0", "b 200");
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1_000, 2_500, 8_000})
+    void aTenantThatHasOverestimatedForLongLeavesANewcomerHalf(int estimate) {
+        try (QueueRig rig = new QueueRig("llm: { limit: 200k tokens/min, " + QUEUE + " }")) {
+            IntStream.range(0, 20).forEach(i -> settleAndAgain(rig, "a", estimate));
+            rig.advance(600_000);
+            rig.served.clear();
+            IntStream.range(0, 20).forEach(i -> settleAndAgain(rig, "b", estimate));
+            rig.advance(60_000);
+            assertThat(Stream.of("a", "b").map(rig::count))
+                    .allSatisfy(calls -> assertThat(calls).isBetween(80L, 120L));
+        }
+    }
+
+    private static void settleAndAgain(QueueRig rig, String tenant, int estimate) {
+        Futures.onSuccess(
+                rig.call(tenant, QueueRig.tokens(of(tenant), estimate)),
+                permit -> rig.after(2_000, () -> {
+                    permit.settle(Cost.of("tokens", 1_000));
+                    permit.close();
+                    settleAndAgain(rig, tenant, estimate);
+                }));
+    }
+
+    @Test
+    void aTenantWithLongStreamsNeverShutsOutOneWithShortCalls() {
+        try (QueueRig rig = new QueueRig("llm: { limit: 16 concurrent, queue: { size: 9000, max-wait: 1h } }")) {
+            for (int i = 0; i < 100; i++) {
+                rig.send(1, "long", of("a"), 60_000);
+                rig.send(40, "short", of("b"), 1_000);
+            }
+            for (int step = 0; step < 30; step++) {
+                rig.served.clear();
+                rig.advance(10_000);
+                assertThat(rig.count("short")).as("step %d", step).isBetween(step < 12 ? 20L : 50L, 160L);
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"1000 tokens/s, 500, false", "1000 tokens/s, 500, true", "2 concurrent, 100, false"})
+    void aCallThatNeedsTwoBusyLimitsIsNotStarvedByCallsThatNeedOne(String limit, int cost, boolean named) {
+        try (QueueRig rig = new QueueRig("llm: { limit: " + limit + ", " + QUEUE + " }\ntenant: { limit: " + limit
+                + ", " + QUEUE + " }\nother: { limit: 1 tokens/s }")) {
+            Call own = Call.to("tenant", "acme");
+            for (int i = 0; i < 400; i++) {
+                rig.after(50L * i, () -> rig.send(1, "small", QueueRig.tokens(named ? of("x") : LLM, 100), 210));
+                rig.after(50L * i + 7, () -> rig.send(1, "small", QueueRig.tokens(own, 100), 230));
+            }
+            rig.advance(2_000);
+            CompletableFuture<Permit> both =
+                    rig.call("both", QueueRig.tokens(named ? LLM.and(own).withTenant("acme") : LLM.and(own), cost));
+            rig.advance(8_000);
+            assertThat(both).isCompletedWithValueMatching(Permit::granted);
+            both.join().close();
+            rig.advance(60_000);
+            assertThat(rig.count("small")).isEqualTo(800);
         }
     }
 }
