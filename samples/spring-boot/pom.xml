@@ -12,7 +12,7 @@
 
   <artifactId>spring-boot-app</artifactId>
   <name>Headgate sample: Spring Boot</name>
-  <description>A small Spring Boot application with the starter. Not published.</description>
+  <description>A paid chat API on Spring Boot. Not published.</description>
 
   <properties>
     <maven.install.skip>true</maven.install.skip>
@@ -42,7 +42,20 @@
     </dependency>
     <dependency>
       <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-starter-security-oauth2-resource-server</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-starter-actuator</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-starter-webmvc-test</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-starter-security-test</artifactId>
       <scope>test</scope>
     </dependency>
   </dependencies>

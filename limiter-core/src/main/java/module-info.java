@@ -28,7 +28,8 @@ module dev.headgate {
             dev.headgate.servlet,
             dev.headgate.spring;
     exports dev.headgate.internal.api to
-            dev.headgate.servlet;
+            dev.headgate.servlet,
+            dev.headgate.spring;
     exports dev.headgate.internal.fleet to
             dev.headgate.servlet;
     exports dev.headgate.internal.gate to

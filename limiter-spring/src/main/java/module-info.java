@@ -16,15 +16,21 @@ module dev.headgate.spring {
     requires static org.reactivestreams;
     requires static reactor.core;
     requires static redisson;
+    requires static spring.boot.actuator;
+    requires static spring.boot.health;
     requires static spring.security.core;
     requires static spring.security.web;
+    requires static spring.test;
     requires static spring.web;
     requires static spring.webflux;
     requires static spring.webmvc;
     requires static spring.websocket;
 
     exports dev.headgate.spring;
+    exports dev.headgate.spring.test;
 
     // Spring makes the configurations and calls their methods, which are not public.
     opens dev.headgate.spring;
+    opens dev.headgate.spring.internal.operations;
+    opens dev.headgate.spring.test;
 }

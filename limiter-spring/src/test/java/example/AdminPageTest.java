@@ -5,13 +5,11 @@ import static dev.headgate.testing.Browser.TAB;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.headgate.Limiter;
-import dev.headgate.servlet.AdminServlet;
 import dev.headgate.testing.Browser;
 import java.io.IOException;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
-import org.springframework.boot.web.servlet.ServletRegistrationBean;
 import org.springframework.context.annotation.Bean;
 import org.springframework.security.config.Customizer;
 import org.springframework.security.config.annotation.web.builders.HttpSecurity;
@@ -24,14 +22,6 @@ import org.springframework.security.web.SecurityFilterChain;
 class AdminPageTest {
     @EnableAutoConfiguration
     static class Secured {
-        @Bean
-        ServletRegistrationBean<AdminServlet> admin(Limiter limiter) {
-            ServletRegistrationBean<AdminServlet> admin =
-                    new ServletRegistrationBean<>(new AdminServlet(limiter), "/admin/*");
-            admin.addInitParameter("role", "operator");
-            admin.setLoadOnStartup(1);
-            return admin;
-        }
 
         @Bean
         UserDetailsService users() {
@@ -43,7 +33,6 @@ class AdminPageTest {
         SecurityFilterChain security(HttpSecurity http) throws Exception {
             return http.authorizeHttpRequests(requests -> requests.anyRequest().authenticated())
                     .formLogin(Customizer.withDefaults())
-                    .csrf(csrf -> csrf.ignoringRequestMatchers("/admin/**"))
                     .build();
         }
     }
@@ -55,7 +44,11 @@ class AdminPageTest {
 
     @Test
     void anOperatorSignsInAndBlocksACallerUntilTheirSignInEnds() throws IOException {
-        try (RunningApp app = new RunningApp(Secured.class, "admin.yaml");
+        try (RunningApp app = new RunningApp(
+                        Secured.class,
+                        "admin.yaml",
+                        "headgate.admin.path=admin/",
+                        "headgate.admin.role=ROLE_operator");
                 Browser browser = Browser.start()) {
             Limiter limiter = app.bean(Limiter.class);
             limiter.tryAcquire("export", "ann");

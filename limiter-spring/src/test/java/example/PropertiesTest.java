@@ -13,7 +13,9 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -159,5 +161,27 @@ class PropertiesTest {
                 .containsExactlyInAnyOrderElementsOf(captures(
                         "(?m)(?:^\\| |`, )`(?:headgate\\.)?([a-z0-9.-]+)(?=`(?: \\||, `http))",
                         settings + String.join("\n", captures("(?m)^(\\| `headgate\\.[^|]*\\|)", starter))));
+    }
+
+    @Test
+    void anIdeFindsEveryKeyOfAPolicyInTheTypeThatTheMetadataNames() throws Exception {
+        String metadata = Files.readString(Docs.projectRoot()
+                .resolve("limiter-spring/src/main/resources/META-INF/spring-configuration-metadata.json"));
+        String rules = Files.readString(Docs.projectRoot().resolve("docs/rules-file.md"));
+        String table =
+                rules.substring(rules.indexOf("| `match` |"), rules.indexOf("\n\n", rules.indexOf("| `match` |")));
+        assertThat(keysOf(Class.forName(
+                        captures("Map<java.lang.String,([\\w.]+)>", metadata).get(0))))
+                .containsExactlyInAnyOrderElementsOf(
+                        captures("`([a-z.-]+)`", String.join(" ", captures("(?m)^\\|([^|]*)\\|", table))));
+    }
+
+    private static Stream<String> keysOf(Class<?> type) {
+        return Stream.of(type.getRecordComponents()).flatMap(component -> {
+            String key = component.getName().replaceAll("[A-Z]", "-$0").toLowerCase(Locale.ROOT);
+            return component.getType().isRecord()
+                    ? keysOf(component.getType()).map(inner -> key + "." + inner)
+                    : Stream.of(key);
+        });
     }
 }

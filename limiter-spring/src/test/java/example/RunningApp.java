@@ -8,6 +8,7 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.net.http.HttpResponse.BodyHandlers;
 import java.time.Instant;
+import java.util.stream.Stream;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
@@ -31,13 +32,17 @@ final class RunningApp implements AutoCloseable {
         }
     }
 
-    RunningApp(Class<?> application, String rules) {
+    RunningApp(Class<?> application, String rules, String... properties) {
         context = new SpringApplicationBuilder(application, ManualClock.class)
-                .run(
-                        "--server.address=127.0.0.1",
-                        "--server.port=0",
-                        "--server.shutdown=immediate",
-                        "--headgate.config=classpath:" + rules);
+                .run(Stream.concat(
+                                Stream.of(
+                                        "server.address=127.0.0.1",
+                                        "server.port=0",
+                                        "server.shutdown=immediate",
+                                        "headgate.config=classpath:" + rules),
+                                Stream.of(properties))
+                        .map("--"::concat)
+                        .toArray(String[]::new));
     }
 
     <T> T bean(Class<T> type) {

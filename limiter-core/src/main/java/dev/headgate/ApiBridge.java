@@ -48,6 +48,11 @@ final class ApiBridge implements Bridge {
     }
 
     @Override
+    public void isolate(LimiterBuilder builder) {
+        builder.isolated = true;
+    }
+
+    @Override
     public Limit wrap(LimitSpec spec) {
         return Limit.wrap(spec);
     }

@@ -59,6 +59,10 @@ public final class LimiterBuilder {
     private @Nullable Duration shutdownTimeout;
     private @Nullable Webhook webhook;
     private @Nullable InstantSource timeSource;
+
+    /** Whether to do without Redis and the webhook, as an application's tests do. */
+    boolean isolated;
+
     /** Untyped, so that this class loads without Redisson. */
     private @Nullable Object redissonClient;
 
@@ -252,7 +256,8 @@ public final class LimiterBuilder {
                 maxWaiting,
                 shutdownTimeout,
                 List.copyOf(redisChanges),
-                webhook);
+                webhook,
+                isolated);
         RulesSource rules = new RulesSource(file, resource, null, List.copyOf(overrides), resolverNames(), code);
         return new Limiter(new Engine(new LimiterSettings(
                 rules,
@@ -260,7 +265,7 @@ public final class LimiterBuilder {
                 Map.copyOf(planResolvers),
                 List.copyOf(listeners),
                 timeSource,
-                redissonClient)));
+                isolated ? null : redissonClient)));
     }
 
     private Set<String> resolverNames() {

@@ -4,6 +4,8 @@ import dev.headgate.Limiter;
 import dev.headgate.LimiterBuilder;
 import dev.headgate.LimiterListener;
 import dev.headgate.micrometer.LimiterMetrics;
+import dev.headgate.spring.internal.operations.ActuatorConfiguration;
+import dev.headgate.spring.internal.operations.AdminConfiguration;
 import io.micrometer.core.instrument.binder.MeterBinder;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -37,19 +39,25 @@ import org.springframework.util.function.SingletonSupplier;
  */
 @AutoConfiguration
 @ConditionalOnBooleanProperty(name = "headgate.enabled", matchIfMissing = true)
-@Import({ProxyConfiguration.class, ServletImports.class})
+@Import({ProxyConfiguration.class, ServletImports.class, ActuatorConfiguration.class, AdminConfiguration.class})
 public final class HeadgateAutoConfiguration {
     HeadgateAutoConfiguration() {}
 
     @Bean
+    RulesRefresh headgateRulesRefresh(ConfigurableEnvironment environment) {
+        return new RulesRefresh(environment);
+    }
+
+    @Bean
     @ConditionalOnMissingBean
-    Limiter headgateLimiter(ApplicationContext context, ConfigurableEnvironment environment) throws IOException {
+    Limiter headgateLimiter(ApplicationContext context, ConfigurableEnvironment environment, RulesRefresh properties)
+            throws IOException {
         LimiterBuilder builder = Limiter.builder();
         readFile(
                 builder,
                 Binder.get(environment).bind("headgate.config", String.class).orElse(""),
                 context);
-        new RuleProperties(environment).addTo(builder);
+        properties.addTo(builder);
         for (String name : context.getBeanNamesForType(SourceResolver.class)) {
             Supplier<SourceResolver> bean = atFirstUse(context, name, SourceResolver.class);
             builder.resolver(name, caller -> bean.get().resolve(caller));
@@ -60,7 +68,7 @@ public final class HeadgateAutoConfiguration {
         }
         context.getBeanProvider(LimiterListener.class).orderedStream().forEach(builder::listener);
         context.getBeanProvider(LimiterCustomizer.class).orderedStream().forEach(each -> each.customize(builder));
-        return builder.build();
+        return properties.keepUpToDate(builder.build());
     }
 
     /** For woven methods that run outside a request. */

@@ -1,6 +1,6 @@
 package dev.headgate.spring;
 
-import dev.headgate.LimiterBuilder;
+import dev.headgate.internal.observe.Console;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -30,7 +30,8 @@ final class RuleProperties {
     private static final int MAX_ELEMENTS = 16;
 
     /** The starter's own properties, which are not rules. */
-    private static final Pattern OWN = Pattern.compile("(?i)enabled|config|filter|use[-_]?redisson[-_]?bean");
+    private static final Pattern OWN =
+            Pattern.compile("(?i)enabled|config|filter|admin|use[-_]?redisson[-_]?bean|use[-_]?spring[-_]?redis");
 
     /** The maps whose keys an application chooses, and which may therefore be numbers. */
     private static final Set<String> NAMED = Set.of("policies", "limits", "plans", "customers");
@@ -54,18 +55,20 @@ final class RuleProperties {
         this.environment = environment;
     }
 
-    void addTo(LimiterBuilder builder) {
+    List<Console.Layer> layers() {
+        List<Console.Layer> layers = new ArrayList<>();
         List<PropertySource<?>> sources = new ArrayList<>();
         environment.getPropertySources().forEach(sources::add);
         Collections.reverse(sources);
         for (PropertySource<?> source : sources) {
             if (source instanceof EnumerablePropertySource<?> listed) {
-                add(listed, builder);
+                add(listed, layers);
             }
         }
+        return layers;
     }
 
-    private void add(EnumerablePropertySource<?> source, LimiterBuilder builder) {
+    private void add(EnumerablePropertySource<?> source, List<Console.Layer> layers) {
         Branch root = new Branch();
         String label = source.getName();
         for (String name : source.getPropertyNames()) {
@@ -84,7 +87,7 @@ final class RuleProperties {
             }
         }
         if (!root.children.isEmpty()) {
-            builder.overrides(label, map(root));
+            layers.add(new Console.Layer(label, map(root)));
         }
     }
 

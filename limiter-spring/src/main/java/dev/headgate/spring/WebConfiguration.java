@@ -8,6 +8,7 @@ import static jakarta.servlet.DispatcherType.REQUEST;
 import dev.headgate.Limiter;
 import dev.headgate.servlet.RateLimitFilter;
 import dev.headgate.servlet.RefusalWriter;
+import dev.headgate.spring.internal.operations.AdminConfiguration;
 import jakarta.servlet.Filter;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -34,7 +35,6 @@ import org.springframework.web.socket.WebSocketHandler;
 @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.SERVLET)
 @EnableConfigurationProperties(WebConfiguration.Settings.class)
 final class WebConfiguration {
-    private static final int USUAL_SECURITY_ORDER = -100;
 
     /** Requests block by default: most of Spring's filters stay out of the async dispatch that would resume them. */
     @ConfigurationProperties(prefix = "headgate.filter", ignoreUnknownFields = false)
@@ -63,9 +63,7 @@ final class WebConfiguration {
         registration.setName("headgateBeforeAuthentication");
         Boolean chosen = settings.beforeAuthentication();
         registration.setEnabled(chosen != null ? chosen : context.containsBean("springSecurityFilterChain"));
-        int security =
-                context.getEnvironment().getProperty("spring.security.filter.order", int.class, USUAL_SECURITY_ORDER);
-        registration.setOrder(Math.max(security, Integer.MIN_VALUE + 1) - 1);
+        registration.setOrder(AdminConfiguration.beforeSecurity(context.getEnvironment()));
         // Resuming a request from here would take it past authentication.
         registration.setInitParameters(
                 Map.of("before-authentication", "true", "suspend", "never", "max-blocked", settings.maxBlocked()));

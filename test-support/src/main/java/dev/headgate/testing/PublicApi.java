@@ -74,7 +74,11 @@ public final class PublicApi extends AbstractProcessor {
         JavaCompiler javac = ToolProvider.getSystemJavaCompiler();
         try (StandardJavaFileManager files = javac.getStandardFileManager(null, null, StandardCharsets.UTF_8);
                 Stream<Path> paths = Files.find(
-                        sources, 32, (path, about) -> about.isRegularFile() && !path.endsWith("module-info.java"))) {
+                        sources,
+                        32,
+                        (path, about) -> about.isRegularFile()
+                                && !path.endsWith("module-info.java")
+                                && !sources.relativize(path).toString().contains("internal"))) {
             PublicApi api = new PublicApi();
             JavacTask task = (JavacTask) javac.getTask(
                     null, files, null, List.of("-proc:only"), null, files.getJavaFileObjectsFromPaths(paths.toList()));

@@ -100,4 +100,8 @@ final class AlertElection {
                 ? CompletableFuture.completedFuture(null)
                 : store.apply(List.copyOf(resets.values())).thenRun(() -> quietUntil.invalidateAll(resets.keySet()));
     }
+
+    void forget() {
+        quietUntil.invalidateAll();
+    }
 }

@@ -115,6 +115,11 @@ public final class Alerts {
         return election.reopen(counters);
     }
 
+    /** For a store that has been emptied. */
+    public void forgetRaised() {
+        election.forget();
+    }
+
     private boolean hasAudience() {
         return !listeners.isEmpty() || webhook.get() != null;
     }

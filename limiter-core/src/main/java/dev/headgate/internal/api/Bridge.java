@@ -7,6 +7,7 @@ import dev.headgate.GateBusyException;
 import dev.headgate.InvalidCostException;
 import dev.headgate.InvalidRequestException;
 import dev.headgate.Limit;
+import dev.headgate.LimiterBuilder;
 import dev.headgate.ManualTimeSource;
 import dev.headgate.Policy;
 import dev.headgate.RulesException;
@@ -42,6 +43,9 @@ public interface Bridge {
     WebhookSpec unwrap(Webhook webhook);
 
     ManualTicker unwrap(ManualTimeSource time);
+
+    /** Keeps a limiter from Redis and from its webhook, whatever its rules and its builder say. */
+    void isolate(LimiterBuilder builder);
 
     Limit wrap(LimitSpec spec);
 

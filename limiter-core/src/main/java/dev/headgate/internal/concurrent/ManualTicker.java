@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Time that moves only when told to, and runs its tasks on the way. Any thread may read or advance it. */
 public final class ManualTicker implements Ticker {
-    private record Task(Instant due, long order, Runnable work) {}
+    private record Task(Duration due, long order, Runnable work) {}
 
     private final NavigableSet<Task> tasks =
             new TreeSet<>(Comparator.comparing(Task::due).thenComparingLong(Task::order));
@@ -19,9 +19,13 @@ public final class ManualTicker implements Ticker {
 
     private Instant target;
 
+    /** What the tasks are timed from. */
+    private Instant origin;
+
     private long scheduled;
 
     public ManualTicker(Instant start) {
+        origin = start;
         now = start;
         target = start;
     }
@@ -40,10 +44,19 @@ public final class ManualTicker implements Ticker {
         }
     }
 
+    /** For a limiter that has forgotten its calls. Each task stays as far ahead as it was. */
+    public void restartAt(Instant start) {
+        synchronized (tasks) {
+            origin = origin.plus(Duration.between(now, start));
+            now = start;
+            target = start;
+        }
+    }
+
     private @Nullable Task nextDue() {
         synchronized (tasks) {
-            Task task = tasks.isEmpty() || tasks.first().due().isAfter(target) ? null : tasks.pollFirst();
-            now = task == null ? target : task.due();
+            Task task = tasks.isEmpty() || origin.plus(tasks.first().due()).isAfter(target) ? null : tasks.pollFirst();
+            now = task == null ? target : origin.plus(task.due());
             return task;
         }
     }
@@ -56,7 +69,8 @@ public final class ManualTicker implements Ticker {
     @Override
     public Scheduled schedule(long delayMicros, Runnable work) {
         synchronized (tasks) {
-            Task task = new Task(now.plus(Math.max(0, delayMicros), ChronoUnit.MICROS), scheduled++, work);
+            Task task = new Task(
+                    Duration.between(origin, now).plus(Math.max(0, delayMicros), ChronoUnit.MICROS), scheduled++, work);
             tasks.add(task);
             return () -> {
                 synchronized (tasks) {

@@ -27,7 +27,8 @@ public record CodeRules(
         OptionalInt maxWaiting,
         @Nullable Duration shutdownTimeout,
         List<UnaryOperator<RedisSettings>> redisChanges,
-        @Nullable Webhook webhook) {
+        @Nullable Webhook webhook,
+        boolean isolated) {
     CodeRules withPolicies(List<Policy> others) {
         Set<String> names = new HashSet<>();
         for (Policy policy : others) {
@@ -35,7 +36,7 @@ public record CodeRules(
                 throw new IllegalArgumentException("the policy " + Spelling.quote(policy.name()) + " is given twice");
             }
         }
-        return new CodeRules(others, http, zone, maxKeys, maxWaiting, shutdownTimeout, redisChanges, webhook);
+        return new CodeRules(others, http, zone, maxKeys, maxWaiting, shutdownTimeout, redisChanges, webhook, isolated);
     }
 
     Rules over(Rules read) {
@@ -59,7 +60,7 @@ public record CodeRules(
                 maxKeys.isPresent() ? maxKeys : read.maxKeys(),
                 maxWaiting.orElse(read.maxWaiting()),
                 Objects.requireNonNullElse(shutdownTimeout, read.shutdownTimeout()),
-                redis,
-                webhook != null ? webhook : read.webhook());
+                isolated ? RedisSettings.DEFAULT : redis,
+                isolated ? null : webhook != null ? webhook : read.webhook());
     }
 }

@@ -5,6 +5,7 @@ import java.net.URL;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +28,17 @@ public record RulesSource(
 
     public RulesSource withPolicies(List<Policy> policies) {
         return new RulesSource(file, resource, text, overrides, resolvers, code.withPolicies(policies));
+    }
+
+    public RulesSource withOverrides(int inPlaceOfFirst, List<YamlValue> others) {
+        return new RulesSource(
+                file,
+                resource,
+                text,
+                Stream.concat(others.stream(), overrides.stream().skip(inPlaceOfFirst))
+                        .toList(),
+                resolvers,
+                code);
     }
 
     /** The rules file, if it is one on disk. */

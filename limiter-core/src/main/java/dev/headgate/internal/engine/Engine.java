@@ -31,6 +31,7 @@ import dev.headgate.internal.queue.WaitQueues;
 import dev.headgate.internal.resolver.LookupThreads;
 import dev.headgate.internal.resolver.PlanCache;
 import dev.headgate.internal.store.Store;
+import dev.headgate.internal.store.memory.MemoryStore;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -133,7 +134,8 @@ public final class Engine {
                 listeners,
                 clock,
                 ticker,
-                shutdownWait);
+                shutdownWait,
+                this::forgetCalls);
         fleet.start();
         reloads.watch(rules);
     }
@@ -169,6 +171,18 @@ public final class Engine {
     public void forgetPlan(String key) {
         planCaches.values().forEach(cache -> cache.forget(key));
         fleet.forgetPlanElsewhere(key);
+    }
+
+    private void forgetCalls() {
+        if (!(store instanceof MemoryStore counters)) {
+            throw new IllegalStateException("counters in Redis are not this limiter's to forget");
+        }
+        waitQueues.refuseAll();
+        issuer.freeAllSlots();
+        counters.clear();
+        fleet.interventions().forgetAll();
+        alerts.forgetRaised();
+        planCaches.values().forEach(cache -> cache.forget(fingerprint -> true));
     }
 
     public void close() {

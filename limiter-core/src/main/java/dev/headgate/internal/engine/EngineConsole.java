@@ -4,11 +4,13 @@ import static dev.headgate.internal.api.Bridge.API;
 
 import dev.headgate.Call;
 import dev.headgate.Caller;
+import dev.headgate.ManualTimeSource;
 import dev.headgate.Plan;
 import dev.headgate.Policy;
 import dev.headgate.internal.api.CallPart;
 import dev.headgate.internal.api.Stages;
 import dev.headgate.internal.concurrent.Ticker;
+import dev.headgate.internal.config.Overrides;
 import dev.headgate.internal.fleet.CallerName;
 import dev.headgate.internal.fleet.Fleet;
 import dev.headgate.internal.fleet.Interventions;
@@ -41,6 +43,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Opens an engine's parts to metrics and the admin page. */
@@ -58,6 +61,7 @@ final class EngineConsole extends Console {
     private final LongSupplier clock;
     private final Ticker ticker;
     private final ShutdownWait shutdownWait;
+    private final Runnable forgetCalls;
     private final AtomicReference<BodyUse> bodyUseOfMethods = new AtomicReference<>(BodyUse.NONE);
 
     EngineConsole(
@@ -73,7 +77,9 @@ final class EngineConsole extends Console {
             Listeners listeners,
             LongSupplier clock,
             Ticker ticker,
-            ShutdownWait shutdownWait) {
+            ShutdownWait shutdownWait,
+            Runnable forgetCalls) {
+        this.forgetCalls = forgetCalls;
         this.rules = rules;
         this.accounts = accounts;
         this.fleet = fleet;
@@ -126,6 +132,26 @@ final class EngineConsole extends Console {
     @Override
     public @Nullable String probeRedis() {
         return store.probe().join();
+    }
+
+    @Override
+    public void replaceOverrides(int first, Supplier<List<Layer>> layers) {
+        reloads.replace(
+                rules,
+                source -> source.withOverrides(
+                        first,
+                        layers.get().stream()
+                                .map(layer -> Overrides.of(layer.source(), layer.settings()))
+                                .toList()));
+    }
+
+    @Override
+    public void startAfresh(ManualTimeSource time, Instant start) {
+        forgetCalls.run();
+        // What is still timed, such as the bill of a permit that was never closed, must not fall into the next test.
+        time.advance(Duration.ofHours(1));
+        forgetCalls.run();
+        API.unwrap(time).restartAt(start);
     }
 
     @Override

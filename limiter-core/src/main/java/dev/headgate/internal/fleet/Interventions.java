@@ -81,6 +81,12 @@ public final class Interventions {
                 .toList();
     }
 
+    /** For a limiter without Redis. */
+    public void forgetAll() {
+        overrides.copy.removeIf((id, entry) -> true);
+        lockouts.copy.removeIf((id, entry) -> true);
+    }
+
     /** In no order. */
     public Stream<Standing> all() {
         return Stream.concat(overrides.copy.inForce(), lockouts.copy.inForce()).map(LocalTable.Entry::standing);

@@ -2,6 +2,7 @@ package dev.headgate.internal.observe;
 
 import dev.headgate.Caller;
 import dev.headgate.Limiter;
+import dev.headgate.ManualTimeSource;
 import dev.headgate.Plan;
 import dev.headgate.Policy;
 import dev.headgate.internal.fleet.CallerName;
@@ -19,6 +20,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** An operator's view of one limiter. Every figure is this node's, but for those of the fleet. Nothing is recorded until an observer is attached. */
@@ -90,6 +92,13 @@ public abstract class Console {
     /** Tries each of Redis's servers now, and waits no longer than a decision would. Null if all answer, else why not. */
     public abstract @Nullable String probeRedis();
 
+    /** Why Redis is away, or null if it is not. An idle node has not noticed an outage, so this asks. */
+    public final @Nullable String findOutage() {
+        String known = storage().outage();
+        // One late answer is not yet an outage.
+        return known != null || probeRedis() == null ? known : probeRedis();
+    }
+
     public abstract Interventions interventions();
 
     public abstract Membership membership();
@@ -103,6 +112,19 @@ public abstract class Console {
     public abstract @Nullable String reloadError();
 
     public abstract Instant rulesLoadedAt();
+
+    /** Settings from elsewhere, as {@link dev.headgate.LimiterBuilder#overrides} takes them. */
+    public record Layer(String source, Map<String, ?> settings) {}
+
+    /**
+     * Puts other overrides in place of the builder's first so many, with the checks of a reload.
+     *
+     * @throws IllegalArgumentException if they cannot be had or used, and the old rules stay
+     */
+    public abstract void replaceOverrides(int first, Supplier<List<Layer>> layers);
+
+    /** Between tests, with counters in this JVM: refuses the calls that wait, forgets all use, blocks and plans, and sets the clock back. */
+    public abstract void startAfresh(ManualTimeSource time, Instant start);
 
     /** How many events of a kind a listener has not had. */
     public abstract long droppedEvents(Listeners.Kind kind);

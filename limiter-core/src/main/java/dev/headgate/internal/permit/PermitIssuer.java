@@ -238,6 +238,10 @@ public final class PermitIssuer implements Settlements {
         }
     }
 
+    public void freeAllSlots() {
+        slots.close();
+    }
+
     public void close() {
         slots.close();
         store.close();

@@ -353,6 +353,10 @@ final class QueueTable {
     /** Refuses all that wait, now and from now on. */
     void close() {
         closed = true;
+        refuseAll();
+    }
+
+    void refuseAll() {
         List<Waiter> all = new ArrayList<>(booked.keySet());
         flows.values().forEach(flow -> all.addAll(flow.waiters()));
         all.sort(Comparator.comparingLong(waiter -> waiter.arrival));

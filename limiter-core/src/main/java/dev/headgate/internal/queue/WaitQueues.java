@@ -121,7 +121,12 @@ public final class WaitQueues {
         }
     }
 
-    /** Refuses all that wait. */
+    /** Refuses the calls that are in a queue now. */
+    public void refuseAll() {
+        server.run(table::refuseAll);
+    }
+
+    /** Refuses all that wait, now and from now on. */
     public void close() {
         server.close();
     }

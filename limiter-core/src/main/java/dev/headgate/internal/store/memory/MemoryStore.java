@@ -236,6 +236,12 @@ public final class MemoryStore implements Store {
         return new Removed(counter.meter, key, used, counter.generation, life);
     }
 
+    public void clear() {
+        while (counters.extractAny() != null) {
+            // Each is taken out under its lock, so a call that has found it looks again.
+        }
+    }
+
     public boolean isEmpty() {
         return counters.isEmpty();
     }

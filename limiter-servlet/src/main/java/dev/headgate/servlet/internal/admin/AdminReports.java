@@ -1,13 +1,9 @@
 package dev.headgate.servlet.internal.admin;
 
-import dev.headgate.Limit;
 import dev.headgate.Limiter;
-import dev.headgate.Policy;
 import dev.headgate.internal.observe.Console;
+import dev.headgate.internal.observe.RulesReport;
 import dev.headgate.servlet.internal.response.JsonObject;
-import java.time.Duration;
-import java.util.List;
-import java.util.Map;
 
 /** The parts of the admin API that only read: the rules and the store. */
 final class AdminReports {
@@ -22,49 +18,8 @@ final class AdminReports {
         this.traffic = traffic;
     }
 
-    /** A policy's customers are left out, since their keys may be secrets. */
     JsonObject policies() {
-        return new JsonObject()
-                .put("loaded-at", console.rulesLoadedAt())
-                .put("reload-error", console.reloadError())
-                .put("policies", limiter.policies().stream().map(this::describe).toList());
-    }
-
-    private JsonObject describe(Policy policy) {
-        JsonObject plans = new JsonObject();
-        policy.plans().forEach((name, plan) -> plans.put(name, describe(plan.limits())));
-        return new JsonObject()
-                .put("name", policy.name())
-                .put("mode", TrafficStats.word(policy.mode()))
-                .put("match", policy.match())
-                .put("exempt", policy.exempt())
-                .put("when", policy.when())
-                .put("unless", policy.unless())
-                .put("replaces", policy.replaces())
-                .put("key", policy.key())
-                .put("missing-key", TrafficStats.word(policy.missingKey()))
-                .put("sources", console.sources(policy))
-                .put("missing-sources", console.missingSources().getOrDefault(policy.name(), List.of()))
-                .put("limits", describe(policy.limits()))
-                .put(
-                        "lockout-millis",
-                        policy.lockout().stream().map(Duration::toMillis).toList())
-                .put("plans", plans)
-                .put("priorities", policy.priorities())
-                .put("on-outage", TrafficStats.word(policy.onOutage()))
-                .put("queue", policy.queue().map(AdminReports::describe).orElse(null));
-    }
-
-    private static JsonObject describe(Policy.Queue queue) {
-        return new JsonObject()
-                .put("size", queue.size())
-                .put("max-wait-millis", queue.maxWait().toMillis());
-    }
-
-    private static JsonObject describe(Map<String, Limit> limits) {
-        JsonObject json = new JsonObject();
-        limits.forEach(json::put);
-        return json;
+        return JsonObject.of(RulesReport.of(limiter.policies(), console));
     }
 
     private static JsonObject describe(Console.Loss loss) {
@@ -78,10 +33,7 @@ final class AdminReports {
     JsonObject store() {
         long now = console.epochMicros();
         Console.Storage storage = console.storage();
-        // An idle node has not noticed an outage. One late answer is not yet one.
-        String outage = storage.outage() != null
-                ? storage.outage()
-                : console.probeRedis() == null ? null : console.probeRedis();
+        String outage = console.findOutage();
         return new JsonObject()
                 .put("redis", !storage.shared() ? "none" : outage == null ? "up" : "down")
                 .put("cause", outage)

@@ -8,12 +8,19 @@ import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.charset.StandardCharsets;
 import java.util.Collection;
+import java.util.Map;
 import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
-/** A response in JSON, member by member. A value that is no number, boolean, collection or object goes in as text. */
+/** A response in JSON, member by member. A value that is no number, boolean, collection, map or object goes in as text. */
 public final class JsonObject {
     private final StringJoiner members = new StringJoiner(",", "{", "}");
+
+    public static JsonObject of(Map<?, ?> members) {
+        JsonObject json = new JsonObject();
+        members.forEach((name, value) -> json.put(String.valueOf(name), value));
+        return json;
+    }
 
     public JsonObject put(String name, @Nullable Object value) {
         members.add(JsonText.string(name) + ":" + text(value));
@@ -23,6 +30,9 @@ public final class JsonObject {
     private static String text(@Nullable Object value) {
         if (value instanceof BigDecimal number) {
             return number.stripTrailingZeros().toPlainString();
+        }
+        if (value instanceof Map<?, ?> map) {
+            return of(map).toString();
         }
         if (value instanceof Collection<?> items) {
             return items.stream().map(JsonObject::text).collect(joining(",", "[", "]"));

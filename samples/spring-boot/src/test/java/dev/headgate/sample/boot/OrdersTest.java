@@ -8,34 +8,26 @@ import static org.springframework.test.web.servlet.result.MockMvcResultMatchers.
 
 import dev.headgate.ManualTimeSource;
 import dev.headgate.servlet.RefusalWriter;
-import dev.headgate.spring.LimiterCustomizer;
+import dev.headgate.spring.test.AutoConfigureHeadgate;
 import java.io.File;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import org.hamcrest.Matchers;
+import org.junit.jupiter.api.RepeatedTest;
 import org.junit.jupiter.api.Test;
 import org.springframework.beans.factory.annotation.Autowired;
-import org.springframework.boot.test.context.SpringBootTest;
 import org.springframework.boot.test.context.TestConfiguration;
-import org.springframework.boot.webmvc.test.autoconfigure.AutoConfigureMockMvc;
+import org.springframework.boot.webmvc.test.autoconfigure.WebMvcTest;
 import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Import;
 import org.springframework.test.web.servlet.MockMvc;
 
-@SpringBootTest
-@AutoConfigureMockMvc
+@WebMvcTest(Orders.class)
+@Import({Security.class, SignIn.class})
+@AutoConfigureHeadgate
 class OrdersTest {
     @TestConfiguration
     static class Beans {
-        @Bean
-        ManualTimeSource time() {
-            return new ManualTimeSource(Instant.EPOCH);
-        }
-
-        @Bean
-        LimiterCustomizer manualClock(ManualTimeSource time) {
-            return builder -> builder.timeSource(time);
-        }
 
         @Bean
         RefusalWriter refusals() {
@@ -51,7 +43,7 @@ class OrdersTest {
                 .noneMatch(name -> name.matches("(redisson|netty|aspectj).*"));
     }
 
-    @Test
+    @RepeatedTest(2)
     void theFourthLookAtAnOrderWaits(@Autowired MockMvc mvc, @Autowired ManualTimeSource time) throws Exception {
         for (int left = 2; left >= 0; left--) {
             mvc.perform(get("/orders/7"))

@@ -1,0 +1,65 @@
+package dev.headgate.internal.observe;
+
+import dev.headgate.Limit;
+import dev.headgate.Policy;
+import dev.headgate.internal.text.Spelling;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The rules in force as maps, lists and plain values, for the admin page and for Actuator. */
+public final class RulesReport {
+    private RulesReport() {}
+
+    /** A policy's customers are left out, since their keys may be secrets. */
+    public static Map<String, @Nullable Object> of(List<Policy> policies, Console console) {
+        Map<String, @Nullable Object> report = new LinkedHashMap<>();
+        report.put("loaded-at", console.rulesLoadedAt().toString());
+        report.put("reload-error", console.reloadError());
+        report.put(
+                "policies",
+                policies.stream().map(policy -> describe(policy, console)).toList());
+        return report;
+    }
+
+    private static Map<String, @Nullable Object> describe(Policy policy, Console console) {
+        Map<String, Object> plans = new LinkedHashMap<>();
+        policy.plans().forEach((name, plan) -> plans.put(name, describe(plan.limits())));
+        Map<String, @Nullable Object> map = new LinkedHashMap<>();
+        map.put("name", policy.name());
+        map.put("mode", Spelling.of(policy.mode()));
+        map.put("match", policy.match());
+        map.put("exempt", policy.exempt());
+        map.put("when", policy.when());
+        map.put("unless", policy.unless());
+        map.put("replaces", policy.replaces());
+        map.put("key", policy.key());
+        map.put("missing-key", Spelling.of(policy.missingKey()));
+        map.put("sources", console.sources(policy));
+        map.put("missing-sources", console.missingSources().getOrDefault(policy.name(), List.of()));
+        map.put("limits", describe(policy.limits()));
+        map.put(
+                "lockout-millis",
+                policy.lockout().stream().map(Duration::toMillis).toList());
+        map.put("plans", plans);
+        map.put("priorities", policy.priorities());
+        map.put("on-outage", Spelling.of(policy.onOutage()));
+        map.put("queue", policy.queue().map(RulesReport::describe).orElse(null));
+        return map;
+    }
+
+    private static Map<String, Object> describe(Policy.Queue queue) {
+        Map<String, Object> map = new LinkedHashMap<>();
+        map.put("size", queue.size());
+        map.put("max-wait-millis", queue.maxWait().toMillis());
+        return map;
+    }
+
+    private static Map<String, String> describe(Map<String, Limit> limits) {
+        Map<String, String> map = new LinkedHashMap<>();
+        limits.forEach((name, limit) -> map.put(name, limit.toString()));
+        return map;
+    }
+}
