@@ -1,5 +1,6 @@
 package dev.headgate.servlet.internal.admin;
 
+import dev.headgate.internal.fleet.CallerName;
 import dev.headgate.internal.fleet.Membership;
 import dev.headgate.internal.observe.Console;
 import dev.headgate.internal.observe.Observer;
@@ -86,7 +87,7 @@ final class TrafficReports {
                         "waiting",
                         figures.waiting().stream()
                                 .limit(rows)
-                                .map(WaitingRow::toJson)
+                                .map(TrafficReports::describe)
                                 .toList())
                 .put("more-waiting", figures.waiting().size() > rows)
                 .put("more-heaviest", figures.heaviest().size() > rows)
@@ -100,6 +101,15 @@ final class TrafficReports {
             json.put(TrafficStats.word(result), columns.next());
         }
         return json.put("in-flight", figures.inFlight()).put("queued", figures.queued());
+    }
+
+    private static JsonObject describe(WaitingRow row) {
+        CallerName tenant = row.tenant();
+        return CallerFinder.describe(row.caller().id(), row.caller())
+                .put("priority", row.priority().isEmpty() ? null : row.priority())
+                .put("tenant", tenant == null ? null : tenant.label())
+                .put("calls", row.calls())
+                .put("longest-millis", row.longestMillis());
     }
 
     private List<JsonObject> list(List<Figures.CallerRow> all, int rows) {

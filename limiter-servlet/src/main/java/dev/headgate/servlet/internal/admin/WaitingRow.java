@@ -3,7 +3,6 @@ package dev.headgate.servlet.internal.admin;
 import dev.headgate.internal.fleet.CallerName;
 import dev.headgate.internal.model.Identity;
 import dev.headgate.internal.observe.Console;
-import dev.headgate.servlet.internal.response.JsonObject;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -61,13 +60,5 @@ record WaitingRow(
     WaitingRow renamed(UnaryOperator<CallerName> names) {
         return new WaitingRow(
                 names.apply(caller), priority, tenant == null ? null : names.apply(tenant), calls, longestMillis);
-    }
-
-    JsonObject toJson() {
-        return CallerFinder.describe(caller.id(), caller)
-                .put("priority", priority.isEmpty() ? null : priority)
-                .put("tenant", tenant == null ? null : tenant.label())
-                .put("calls", calls)
-                .put("longest-millis", longestMillis);
     }
 }
