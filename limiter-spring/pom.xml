@@ -65,6 +65,12 @@
       <artifactId>spring-boot-actuator</artifactId>
       <optional>true</optional>
     </dependency>
+    <!-- The compiler reads the annotations of Boot's health types. -->
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-annotations</artifactId>
+      <optional>true</optional>
+    </dependency>
     <!-- Boot 4 has moved the health API here. The starter's own tests run without it. -->
     <dependency>
       <groupId>org.springframework.boot</groupId>

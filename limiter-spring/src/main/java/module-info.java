@@ -9,6 +9,7 @@ module dev.headgate.spring {
     requires spring.boot.autoconfigure;
     requires spring.context;
     requires spring.core;
+    requires static com.fasterxml.jackson.annotation;
     requires static jakarta.servlet;
     requires static micrometer.core;
     requires static org.apache.tomcat.embed.core;

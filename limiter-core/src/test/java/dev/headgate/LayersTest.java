@@ -8,6 +8,7 @@ import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
+import dev.headgate.internal.api.Bridge;
 import dev.headgate.internal.observe.Console;
 import dev.headgate.internal.observe.Observers;
 import dev.headgate.testing.Docs;
@@ -85,7 +86,7 @@ class LayersTest {
                 .and()
                 .resideOutsideOfPackage("..internal.annotation")
                 .and()
-                .doNotBelongToAnyOf(Console.class)
+                .doNotBelongToAnyOf(Console.class, Bridge.class)
                 .should()
                 .dependOnClassesThat()
                 .belongToAnyOf(Limiter.class, LimiterBuilder.class)
