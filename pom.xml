@@ -29,6 +29,7 @@
     <module>limiter-spring/boot4</module>
     <module>api-check</module>
     <module>client-check</module>
+    <module>reactive-check</module>
     <module>samples/jetty-app</module>
     <module>samples/spring-boot</module>
     <module>samples/war</module>
@@ -422,7 +423,7 @@
               <!-- "missing" would demand a tag for each parameter. PublicApiTest demands a comment on each member. -->
               <doclint>all,-missing</doclint>
               <failOnWarnings>true</failOnWarnings>
-              <excludePackageNames>dev.headgate.internal:dev.headgate.internal.*:dev.headgate.servlet.internal:dev.headgate.servlet.internal.*</excludePackageNames>
+              <excludePackageNames>dev.headgate.internal:dev.headgate.internal.*:dev.headgate.servlet.internal:dev.headgate.servlet.internal.*:dev.headgate.spring.internal.*</excludePackageNames>
               <detectOfflineLinks>false</detectOfflineLinks>
               <notimestamp>true</notimestamp>
               <bottom>Headgate is under the Apache License 2.0.</bottom>

@@ -18,6 +18,8 @@ module dev.headgate {
     requires static okhttp3;
     requires static okio;
     requires static org.jspecify;
+    requires static org.reactivestreams;
+    requires static reactor.core;
     requires static redisson;
 
     exports dev.headgate;
@@ -28,7 +30,8 @@ module dev.headgate {
             dev.headgate.servlet,
             dev.headgate.spring;
     exports dev.headgate.internal.api to
-            dev.headgate.servlet;
+            dev.headgate.servlet,
+            dev.headgate.spring;
     exports dev.headgate.internal.fleet to
             dev.headgate.servlet;
     exports dev.headgate.internal.gate to
@@ -36,9 +39,13 @@ module dev.headgate {
     exports dev.headgate.internal.model to
             dev.headgate.servlet;
     exports dev.headgate.internal.http to
-            dev.headgate.servlet;
+            dev.headgate.servlet,
+            dev.headgate.spring;
     exports dev.headgate.internal.observe to
             dev.headgate.servlet,
+            dev.headgate.spring;
+    exports dev.headgate.internal.reactor to
+            dev.headgate.aspect,
             dev.headgate.spring;
     exports dev.headgate.internal.text to
             dev.headgate.servlet;

@@ -10,6 +10,10 @@ module dev.headgate.spring {
     requires spring.context;
     requires spring.core;
     requires static jakarta.servlet;
+    requires static kotlin.stdlib;
+    requires static kotlinx.coroutines.core;
+    requires static kotlinx.coroutines.reactive;
+    requires static kotlinx.coroutines.reactor;
     requires static micrometer.core;
     requires static org.apache.tomcat.embed.core;
     requires static org.jspecify;
@@ -27,4 +31,6 @@ module dev.headgate.spring {
 
     // Spring makes the configurations and calls their methods, which are not public.
     opens dev.headgate.spring;
+    opens dev.headgate.spring.internal.reactive;
+    opens dev.headgate.spring.internal.webflux;
 }

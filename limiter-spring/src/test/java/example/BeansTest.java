@@ -280,6 +280,7 @@ class BeansTest {
             jvm.destroyForcibly();
         }
         assertThat(Files.readString(output))
-                .contains("method 4, type 4, interface 4, stage 4, this 4, private 4, recursion 2, settled 2, final 4");
+                .contains(
+                        "method 4, type 4, interface 4, stage 4, this 4, private 4, recursion 2, settled 2, final 4, mono 4");
     }
 }

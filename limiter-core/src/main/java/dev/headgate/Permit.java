@@ -22,6 +22,9 @@ public interface Permit extends AutoCloseable {
      * closed for you. Take it before the work moves to another thread. Settling a method's permit passes on to the
      * request the units that the method's policies do not count.
      *
+     * <p>The publisher of a method that returns a {@code Mono} or {@code Flux} finds the same permit in its Reactor
+     * context, under the key {@code Permit.class}.
+     *
      * @throws IllegalStateException if the thread is in neither, as when the method is not woven
      */
     static Permit current() {

@@ -20,6 +20,7 @@ import org.junit.jupiter.api.Test;
 class LayersTest {
     /** A package may use those after it, and never one before. So there is no circle among them. */
     private static final List<String> TOP_DOWN = List.of(
+            "reactor",
             "annotation",
             "engine",
             "gate",
@@ -83,7 +84,7 @@ class LayersTest {
                 .that()
                 .resideInAPackage("..internal..")
                 .and()
-                .resideOutsideOfPackage("..internal.annotation")
+                .resideOutsideOfPackages("..internal.annotation", "..internal.reactor")
                 .and()
                 .doNotBelongToAnyOf(Console.class)
                 .should()
@@ -122,6 +123,17 @@ class LayersTest {
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage("io.micrometer..", "dev.headgate.micrometer")
+                .check(CORE);
+    }
+
+    @Test
+    void onePackageUsesReactorAndNothingNeedsThatPackage() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackage("..internal.reactor")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("reactor..", "org.reactivestreams..", "..internal.reactor")
                 .check(CORE);
     }
 

@@ -7,6 +7,7 @@ import dev.headgate.Permit;
 import dev.headgate.RateLimited;
 import example.Contexts;
 import java.util.concurrent.CompletableFuture;
+import reactor.core.publisher.Mono;
 
 /** Prints how many calls pass a limit of 4 when a bean is both woven and behind a proxy. */
 public final class Woven {
@@ -19,6 +20,11 @@ public final class Woven {
         @RateLimited(limit = 4, window = "day")
         public CompletableFuture<String> stage() {
             return CompletableFuture.completedFuture("");
+        }
+
+        @RateLimited(limit = 4, window = "day")
+        public Mono<String> mono() {
+            return Mono.just("");
         }
 
         public void viaThis() {
@@ -69,7 +75,7 @@ public final class Woven {
         try (var context = Contexts.with(Methods.class, Type.class, Service.class, Final.class)) {
             Methods methods = context.getBean(Methods.class);
             System.out.printf(
-                    "method %d, type %d, interface %d, stage %d, this %d, private %d, recursion %d, settled %d, final %d%n",
+                    "method %d, type %d, interface %d, stage %d, this %d, private %d, recursion %d, settled %d, final %d, mono %d%n",
                     granted(() -> methods.direct(1)),
                     granted(context.getBean(Type.class)::call),
                     granted(context.getBean(Api.class)::call),
@@ -78,7 +84,8 @@ public final class Woven {
                     granted(methods::viaPrivate),
                     granted(() -> methods.recurse(1)),
                     granted(methods::costTwo),
-                    granted(context.getBean(Final.class)::call));
+                    granted(context.getBean(Final.class)::call),
+                    granted(methods.mono()::block));
         }
     }
 }

@@ -59,7 +59,11 @@ public final class RateLimitAspect {
             + " && !java.util.concurrent.CompletableFuture) *(..))")
     void replaceable() {}
 
-    @Pointcut("limited() && !replaceable()")
+    /** The wildcards keep the weaver from warning of types that an application without Reactor lacks. */
+    @Pointcut("execution((reactor.*.publisher.Mono || reactor.*.publisher.Flux) *(..))")
+    void reactive() {}
+
+    @Pointcut("limited() && !replaceable() && !reactive()")
     void plain() {}
 
     /** Closes the permit, at once or when the stage that the method returned completes. */
@@ -126,6 +130,12 @@ public final class RateLimitAspect {
             throw e;
         }
         return returnedStage(result);
+    }
+
+    /** Returns a publisher that charges and runs the method for each subscription. */
+    @Around("limited() && reactive()")
+    public Object aroundPublisher(ProceedingJoinPoint call) {
+        return WovenPublishers.standIn(call);
     }
 
     /** Ends a call that {@link #aroundStage} began, whose body a weaver may copy into the application's class. */

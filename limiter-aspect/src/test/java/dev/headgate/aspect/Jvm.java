@@ -37,6 +37,12 @@ final class Jvm {
                         .collect(Collectors.joining(File.pathSeparator));
     }
 
+    static String classPathWithoutReactor(Path application) {
+        return Arrays.stream(classPath(application).split(File.pathSeparator))
+                .filter(entry -> !fileName(entry).matches("react(or|ive)-.*\\.jar"))
+                .collect(Collectors.joining(File.pathSeparator));
+    }
+
     private static String fileName(String entry) {
         return Path.of(entry).getFileName().toString();
     }

@@ -49,7 +49,8 @@ class WeavingTest {
     @Test
     void aPlainMainNeedsNoSetUpAndTheAgentPrintsNothing() throws Exception {
         javac("-g");
-        assertThat(Jvm.run(Jvm.agent(), "-cp", Jvm.classPath(classes), PLAIN).lines())
+        assertThat(Jvm.run(Jvm.agent(), "-cp", Jvm.classPathWithoutReactor(classes), PLAIN)
+                        .lines())
                 .containsExactly("by position: ran refused ran", "by name: ran refused ran");
     }
 

@@ -2,6 +2,8 @@ package dev.headgate.spring;
 
 import dev.headgate.RateLimited;
 import dev.headgate.internal.annotation.AnnotatedLimits;
+import dev.headgate.internal.annotation.ResultKind;
+import dev.headgate.spring.internal.reactive.ReactiveLibraries;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Proxy;
@@ -44,10 +46,11 @@ final class BeanLimits {
     /**
      * A method of the bean, as the bean's class implements it.
      *
-     * @param handler whether Spring MVC maps requests to it
+     * @param handler whether Spring MVC or WebFlux maps requests to it
      * @param woven whether the aspect applies these limits, and so needs no proxy
+     * @param reactive whether it is charged and run when its result is subscribed to
      */
-    record Limited(Method method, AnnotatedLimits limits, boolean handler, boolean woven) {}
+    record Limited(Method method, AnnotatedLimits limits, boolean handler, boolean woven, boolean reactive) {}
 
     private BeanLimits(Class<?> type) {
         this.type = type;
@@ -69,6 +72,14 @@ final class BeanLimits {
 
     Collection<Limited> methods() {
         return methods.values();
+    }
+
+    /** The limited methods that requests are mapped to, and that return a plain result. */
+    List<Method> plainHandlers() {
+        return methods().stream()
+                .filter(limited -> limited.handler() && !limited.reactive())
+                .map(Limited::method)
+                .toList();
     }
 
     /** A woven class gets a proxy too if it can have one, since some other aspect may be what it is woven with. */
@@ -127,7 +138,8 @@ final class BeanLimits {
         }
         boolean utility = Modifier.isStatic(method.getModifiers()) && !AnnotatedLimits.isAnnotated(method);
         if (!limits.isEmpty() && !utility) {
-            methods.put(method, new Limited(method, limits, isHandler(method), woven));
+            boolean reactive = ReactiveLibraries.canFollow(ResultKind.of(method));
+            methods.put(method, new Limited(method, limits, isHandler(method), woven, reactive));
         }
     }
 

@@ -4,6 +4,9 @@ import dev.headgate.Limiter;
 import dev.headgate.Permit;
 import dev.headgate.internal.annotation.CallScope;
 import dev.headgate.internal.annotation.PermitFuture;
+import dev.headgate.spring.internal.reactive.EventLoopWarning;
+import dev.headgate.spring.internal.reactive.ReactiveInvocation;
+import dev.headgate.spring.internal.reactive.ReactiveLibraries;
 import java.util.Arrays;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -11,6 +14,7 @@ import java.util.function.Supplier;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
+import org.springframework.aop.ProxyMethodInvocation;
 import org.springframework.aop.framework.Advised;
 import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.util.function.SingletonSupplier;
@@ -31,6 +35,13 @@ final class LimitInterceptor implements MethodInterceptor {
         // A bean that is offered again under a second name gets a second proxy.
         if (limited == null || proxyIn(target) != null) {
             return call.proceed();
+        }
+        if (limited.reactive() && call instanceof ProxyMethodInvocation repeatable) {
+            return ReactiveInvocation.standIn(
+                    repeatable, limited.method(), limited.handler(), limited.limits(), limiter.obtain());
+        }
+        if (ReactiveLibraries.REACTOR) {
+            EventLoopWarning.check(limited.limits(), limiter.obtain());
         }
         CallScope.beginProxiedCall(limited.limits(), target, call.getArguments(), limiter.obtain());
         Object result;

@@ -1,6 +1,9 @@
 package dev.headgate.spring;
 
 import dev.headgate.Limiter;
+import dev.headgate.spring.internal.reactive.ReactiveMvcConfiguration;
+import dev.headgate.spring.internal.webflux.WebFluxConfiguration;
+import dev.headgate.spring.internal.webflux.WebFluxWarnings;
 import java.lang.reflect.Method;
 import org.springframework.aop.Advisor;
 import org.springframework.aop.config.AopConfigUtils;
@@ -10,6 +13,7 @@ import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.beans.factory.support.BeanDefinitionRegistry;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
@@ -21,7 +25,7 @@ import org.springframework.core.type.AnnotationMetadata;
 /** Puts a proxy in front of each bean that has a limited method. */
 @Configuration(proxyBeanMethods = false)
 @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
-@Import(ProxyConfiguration.ProxyCreator.class)
+@Import({ProxyConfiguration.ProxyCreator.class, ReactiveMvcConfiguration.class, WebFluxConfiguration.class})
 final class ProxyConfiguration {
     /**
      * After Spring Security's checks, so that a call which is denied spends nothing. Before transactions, so that a call
@@ -47,6 +51,12 @@ final class ProxyConfiguration {
     @Bean
     UnusedRules headgateUnusedRules(ApplicationContext context) {
         return new UnusedRules(context);
+    }
+
+    @Bean
+    @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.REACTIVE)
+    WebFluxWarnings headgateWebFluxWarnings(ApplicationContext context, Limiter limiter) {
+        return new WebFluxWarnings(context, limiter, type -> BeanLimits.of(type).plainHandlers());
     }
 
     private static final class Limited extends StaticMethodMatcherPointcut {

@@ -1,9 +1,13 @@
 package dev.headgate.internal.annotation;
 
+import static dev.headgate.internal.api.Bridge.API;
+
 import dev.headgate.Caller;
 import dev.headgate.Limiter;
 import dev.headgate.Policy;
 import dev.headgate.RateLimited;
+import dev.headgate.internal.api.CallPart;
+import dev.headgate.internal.model.Source;
 import dev.headgate.internal.observe.Console;
 import java.lang.ref.WeakReference;
 import java.lang.reflect.AnnotatedElement;
@@ -14,6 +18,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -161,6 +166,19 @@ public final class AnnotatedLimits {
 
     public List<Policy> policies(Limiter limiter) {
         return boundTo(limiter).stream().map(BoundLimit::policy).toList();
+    }
+
+    /** Whether a call can have to wait: for Redis, for its turn, or for a resolver, which may be one of plans. */
+    public boolean canBlock(Limiter limiter) {
+        Console console = Console.of(limiter);
+        RequiredCall call = call(limiter, CallPart.NOBODY);
+        return console.storage().shared()
+                || (call != null && call.mayWait())
+                || policies(limiter).stream()
+                        .flatMap(policy ->
+                                Stream.ofNullable(API.unwrap(policy).plans().source()))
+                        .flatMap(plan -> plan.sources())
+                        .anyMatch(source -> source.kind() == Source.Kind.RESOLVER);
     }
 
     LimitedMethod method() {

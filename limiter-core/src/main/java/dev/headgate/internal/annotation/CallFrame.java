@@ -66,6 +66,23 @@ final class CallFrame {
         TOP.get()[0] = below;
     }
 
+    static @Nullable CallFrame top() {
+        return (CallFrame) TOP.get()[0];
+    }
+
+    /** Makes a frame this thread's top, wherever it was made, and returns the one to put back. */
+    static @Nullable CallFrame swapTop(@Nullable CallFrame frame) {
+        @Nullable Object[] top = TOP.get();
+        CallFrame before = (CallFrame) top[0];
+        top[0] = frame;
+        return before;
+    }
+
+    /** The frame of a request that is on no thread. */
+    static CallFrame of(CallScope scope) {
+        return new CallFrame(null, scope, null, null, NO_ARGUMENTS, List.of());
+    }
+
     /** The call is to a proxy if it has the limiter of one, and else to a woven method. */
     static void begin(
             AnnotatedLimits annotated,
@@ -74,20 +91,45 @@ final class CallFrame {
             @Nullable Limiter ofProxy) {
         @Nullable Object[] top = TOP.get();
         CallFrame below = (CallFrame) top[0];
+        Limiter limiter = limiterAbove(below, ofProxy);
+        CallFrame frame = above(below, annotated, target, arguments, limiter, ofProxy != null);
+        if (frame.override == null) {
+            annotated.method().warnUnlessPlain();
+        }
+        RequiredCall call = frame.unpaid(annotated.method());
+        if (call != null) {
+            frame.admit(call.acquire(limiter));
+        }
+        top[0] = frame;
+    }
+
+    static Limiter limiterAbove(@Nullable CallFrame below, @Nullable Limiter ofProxy) {
         CallScope scope = below == null ? null : below.scope;
-        Limiter limiter = scope != null ? scope.limiter() : ofProxy != null ? ofProxy : Limiter.current();
+        return scope != null ? scope.limiter() : ofProxy != null ? ofProxy : Limiter.current();
+    }
+
+    /** The frame of a call that has yet to pay, and is on no thread. */
+    static CallFrame above(
+            @Nullable CallFrame below,
+            AnnotatedLimits annotated,
+            @Nullable Object target,
+            @Nullable Object[] arguments,
+            Limiter limiter,
+            boolean proxy) {
         LimitedMethod method = annotated.method();
-        CallFrame frame = new CallFrame(below, scope, method, target, arguments, annotated.boundTo(limiter));
-        frame.proxy = ofProxy != null;
-        if (below != null && !frame.proxy && below.callsSuper(method, target)) {
+        CallFrame frame = new CallFrame(
+                below, below == null ? null : below.scope, method, target, arguments, annotated.boundTo(limiter));
+        frame.proxy = proxy;
+        if (below != null && !proxy && below.callsSuper(method, target)) {
             below.calledSuper = true;
             frame.override = below;
         }
-        RequiredCall call = frame.unpaid(method);
-        if (call != null) {
-            frame.permit = frame.acquire(limiter, call);
-        }
-        top[0] = frame;
+        return frame;
+    }
+
+    @Nullable
+    CallScope scope() {
+        return scope;
     }
 
     static Permit end() {
@@ -100,9 +142,7 @@ final class CallFrame {
     static void endWithResponse() {
         CallFrame frame = (CallFrame) TOP.get()[0];
         Permit permit = end();
-        if (frame != null && frame.scope != null && frame.permit != null) {
-            frame.scope.keep(permit);
-        } else {
+        if (frame == null || frame.scope == null || frame.permit == null || !frame.scope.keep(permit)) {
             permit.close();
         }
     }
@@ -113,22 +153,27 @@ final class CallFrame {
         return top == null ? null : top.scope;
     }
 
-    /** The permit that paid for the top frame: its own, else its override's, else the request's. */
     static Permit currentPermit() {
         CallFrame top = (CallFrame) TOP.get()[0];
         if (top == null) {
             throw new IllegalStateException("this thread is not inside a @RateLimited method: either the class is not"
-                    + " woven, or the work has moved to another thread and must take the permit with it");
+                    + " woven, or the work has moved to another thread and must take the permit with it,"
+                    + " as Reactor does in its context, under the key Permit.class");
         }
-        for (CallFrame frame = top; frame != null; frame = frame.override) {
+        return top.payer();
+    }
+
+    /** The permit that paid for this frame: its own, else its override's, else the request's. */
+    Permit payer() {
+        for (CallFrame frame = this; frame != null; frame = frame.override) {
             if (frame.permit != null) {
                 return frame.shown(frame.permit);
             }
         }
-        if (top.scope == null) {
+        if (scope == null) {
             return Permit.unlimited();
         }
-        return top.method == null ? top.scope.permit() : top.shown(top.scope.permit());
+        return method == null ? scope.permit() : shown(scope.permit());
     }
 
     static void noteLogin(Login login) {
@@ -170,7 +215,8 @@ final class CallFrame {
                 && (method.overrides(callee) || (proxy && method.isSameAs(callee)));
     }
 
-    private @Nullable RequiredCall unpaid(LimitedMethod called) {
+    @Nullable
+    RequiredCall unpaid(LimitedMethod called) {
         Caller request = scope == null ? CallPart.NOBODY : scope.caller();
         RequiredCall call = null;
         for (int i = 0; i < limits.size(); i++) {
@@ -198,20 +244,20 @@ final class CallFrame {
         return false;
     }
 
-    private Permit acquire(Limiter limiter, RequiredCall call) {
-        Permit permit = call.acquire(limiter);
+    /** Takes the decision on this frame's call, and throws if it is a refusal. */
+    void admit(Permit decision) {
         if (scope != null) {
             try {
-                scope.report(permit);
+                scope.report(decision);
             } catch (RuntimeException e) {
-                permit.close();
+                decision.close();
                 throw e;
             }
         }
-        if (!permit.granted()) {
+        if (!decision.granted()) {
             giveEstimatesBack();
-            throw new RateLimitExceededException(permit);
+            throw new RateLimitExceededException(decision);
         }
-        return permit;
+        permit = decision;
     }
 }

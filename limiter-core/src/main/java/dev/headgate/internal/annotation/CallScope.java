@@ -6,11 +6,13 @@ import dev.headgate.Permit;
 import dev.headgate.Policy;
 import dev.headgate.RateLimitExceededException;
 import dev.headgate.internal.model.Login;
+import dev.headgate.internal.model.Source;
 import dev.headgate.internal.permit.DecidedPermit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,8 +32,13 @@ import org.jspecify.annotations.Nullable;
  * }</pre>
  *
  * <p>An interceptor calls {@link #beginCall} and {@link #endCall} around a limited method, in a request or not.
+ *
+ * <p>A reactive method takes the scope to other threads. Under a {@link ThreadBoundCaller} those read a copy of the
+ * request, and the listener hears of their permits only when the request is next dispatched.
  */
 public final class CallScope {
+    private static final int MAX_UNREPORTED = 1_000;
+
     private final Limiter limiter;
     private final Caller caller;
     private final Consumer<Permit> listener;
@@ -41,6 +48,10 @@ public final class CallScope {
     private volatile Predicate<Policy> replaced = policy -> false;
     private volatile Consumer<Permit> keeper = Permit::close;
     private volatile Permit permit = Permit.unlimited();
+    private volatile @Nullable Thread serving;
+    private volatile @Nullable Caller copy;
+    private List<Source> copied = List.of();
+    private volatile List<Permit> unreported = List.of();
 
     /** A stay of one thread in a scope. Close it on that thread. */
     public interface Entry extends AutoCloseable {
@@ -98,7 +109,22 @@ public final class CallScope {
 
     /** Makes this the scope of the current thread until the entry is closed. Entries nest. */
     public Entry enter() {
-        return CallFrame.enter(this)::leave;
+        if (!unreported.isEmpty()) {
+            takeUnreported().forEach(listener);
+        }
+        Thread before = serving;
+        serving = Thread.currentThread();
+        CallFrame frame = CallFrame.enter(this);
+        return () -> {
+            frame.leave();
+            serving = before;
+        };
+    }
+
+    private synchronized List<Permit> takeUnreported() {
+        List<Permit> taken = unreported;
+        unreported = List.of();
+        return taken;
     }
 
     /**
@@ -169,15 +195,47 @@ public final class CallScope {
     }
 
     Caller caller() {
-        return caller;
+        Caller taken = copy;
+        return taken == null || isServedHere() ? caller : taken;
     }
 
-    void keep(Permit permit) {
-        keeper.accept(permit);
+    /** Whether this thread is one that a container has given to the request, and so may block. */
+    boolean isServedHere() {
+        return Thread.currentThread().equals(serving);
+    }
+
+    private boolean isInReach() {
+        return isServedHere() || !(caller instanceof ThreadBoundCaller);
+    }
+
+    /** Copies the request as it now is, if it cannot be read by the threads to which the scope is about to go. */
+    void prepareForOtherThreads(Stream<Source> wanted) {
+        if (isServedHere() && caller instanceof ThreadBoundCaller bound) {
+            copied = Stream.concat(copied.stream(), wanted).distinct().toList();
+            copy = bound.copy(copied);
+        }
+    }
+
+    /** Has a permit end with the response, and says whether it will. If not, it is left as it is. */
+    boolean keep(Permit permit) {
+        if (isInReach()) {
+            keeper.accept(permit);
+        }
+        return isInReach();
     }
 
     void report(Permit permit) {
-        listener.accept(permit);
+        if (isInReach()) {
+            listener.accept(permit);
+        } else {
+            reportLater(permit);
+        }
+    }
+
+    private synchronized void reportLater(Permit permit) {
+        if (unreported.size() < MAX_UNREPORTED) {
+            unreported = Stream.concat(unreported.stream(), Stream.of(permit)).toList();
+        }
     }
 
     synchronized boolean heedsOnlyBlocksOf(Policy policy) {

@@ -33,12 +33,15 @@ final class LimitedMethod {
     private final boolean intercepted;
     private final List<String> parameterNames;
     private final Map<String, Integer> positions = new HashMap<>();
+    private final ResultKind result;
     private volatile boolean warned;
+    private volatile boolean warnedOfResult;
 
     private LimitedMethod(Class<?> receiver, Class<?> owner, Method method, @Nullable List<String> parameterNames) {
         this.receiver = receiver;
         this.owner = owner;
         this.name = method.getName();
+        this.result = ResultKind.of(method);
         this.parameterTypes = List.of(method.getParameterTypes());
         this.overridable = !Modifier.isStatic(method.getModifiers()) && !Modifier.isPrivate(method.getModifiers());
         this.bridgedTypes = Arrays.stream(method.getDeclaringClass().getDeclaredMethods())
@@ -143,6 +146,19 @@ final class LimitedMethod {
         if (!warned) {
             warned = true;
             LOG.warn("@RateLimited on {}: its policy reads arg:{}, but {}", this, name, why);
+        }
+    }
+
+    /** Logs, once, that a method whose work outlasts its call is being limited as a plain one. */
+    void warnUnlessPlain() {
+        if (result != ResultKind.PLAIN && !warnedOfResult) {
+            warnedOfResult = true;
+            LOG.warn(
+                    "@RateLimited on {} is applied as if the method's work ended when it returns or first suspends: it gives up its slots then and waits on its thread, and a woven suspend function that is not open pays again when it resumes. {}",
+                    this,
+                    result == ResultKind.MONO || result == ResultKind.FLUX
+                            ? "Declare its result as Mono or Flux, and weave it with the current limiter-aspect"
+                            : "Call it through the proxy of a Spring bean, with kotlinx-coroutines-reactor on the class path, or return a Mono or Flux");
         }
     }
 

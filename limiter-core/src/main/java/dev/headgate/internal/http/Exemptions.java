@@ -3,6 +3,7 @@ package dev.headgate.internal.http;
 import dev.headgate.internal.text.Quoted;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The routes and client addresses that a policy, or the whole filter, leaves alone. */
 public final class Exemptions {
@@ -49,6 +50,22 @@ public final class Exemptions {
     /** Whether the client is exempt. */
     public boolean covers(IpAddress client) {
         return AddressRange.anyContains(addresses, client);
+    }
+
+    /**
+     * Whether a request is exempt, by its client or by its path. A path is exempt only if it is so however it is read,
+     * or {@code /healthz/../api} would be.
+     */
+    public boolean covers(String method, List<List<String>> readings, @Nullable IpAddress client) {
+        if (client != null && covers(client)) {
+            return true;
+        }
+        for (List<String> path : readings) {
+            if (!covers(method, path)) {
+                return false;
+            }
+        }
+        return true;
     }
 
     /** Whether a request with this method and these path segments is exempt. */

@@ -207,8 +207,12 @@ public final class PlanCache {
         }
 
         Answer await() {
+            long nanosLeft = isDone() ? 0 : deadlineNanos - System.nanoTime();
+            if (nanosLeft > 0 && PendingPlan.isWanted()) {
+                throw new PendingPlan(this, nanosLeft);
+            }
             try {
-                return isDone() ? join() : get(deadlineNanos - System.nanoTime(), TimeUnit.NANOSECONDS);
+                return isDone() ? join() : get(nanosLeft, TimeUnit.NANOSECONDS);
             } catch (InterruptedException e) {
                 Thread.currentThread().interrupt();
             } catch (TimeoutException | ExecutionException e) {

@@ -9,6 +9,7 @@ import dev.headgate.servlet.internal.body.RequestBody;
 import dev.headgate.servlet.internal.response.FilterResponses;
 import dev.headgate.servlet.internal.response.LimitedResponse;
 import dev.headgate.servlet.internal.response.RateLimitStatus;
+import dev.headgate.servlet.internal.response.ServletFields;
 import jakarta.servlet.AsyncContext;
 import jakarta.servlet.AsyncEvent;
 import jakarta.servlet.AsyncListener;
@@ -209,7 +210,7 @@ final class Admission implements AsyncListener, LimitedResponse {
 
     void writeHeaders(HttpServletResponse target) {
         if (!target.isCommitted()) {
-            rules.headers().write(target, limitStatus);
+            rules.headers().write(new ServletFields(target), limitStatus);
         }
     }
 

@@ -7,7 +7,6 @@ import dev.headgate.Limiter;
 import dev.headgate.Policy;
 import dev.headgate.internal.api.JsonLibrary;
 import dev.headgate.internal.http.Exemptions;
-import dev.headgate.internal.http.IpAddress;
 import dev.headgate.internal.http.Route;
 import dev.headgate.internal.model.BodyUse;
 import dev.headgate.internal.observe.Console;
@@ -209,18 +208,8 @@ final class HttpRules {
         return own != null && covers(own, method, readings, caller);
     }
 
-    /** A path is exempt only if it is so however it is read, or {@code /healthz/../api} would be. */
     private static boolean covers(
             Exemptions exemptions, String method, List<List<String>> readings, RequestCaller caller) {
-        IpAddress client = exemptions.hasAddresses() ? caller.address() : null;
-        if (client != null && exemptions.covers(client)) {
-            return true;
-        }
-        for (List<String> path : readings) {
-            if (!exemptions.covers(method, path)) {
-                return false;
-            }
-        }
-        return true;
+        return exemptions.covers(method, readings, exemptions.hasAddresses() ? caller.address() : null);
     }
 }

@@ -21,6 +21,7 @@ final class Claims {
     private static final String CLAIM_ACCESSOR = "org.springframework.security.oauth2.core.ClaimAccessor";
     private static final String OAUTH2_PRINCIPAL =
             "org.springframework.security.oauth2.core.OAuth2AuthenticatedPrincipal";
+    private static final String ANONYMOUS = "org.springframework.security.authentication.AnonymousAuthenticationToken";
     private static final String JSON_VALUE = "jakarta.json.JsonValue";
 
     private Claims() {}
@@ -34,6 +35,22 @@ final class Claims {
             return find(claim -> Members.call(user, "getClaim", claim), name);
         }
         return ofSpring(user) instanceof Map<?, ?> claims ? find(claims::get, name) : null;
+    }
+
+    /** Whether Spring Security has granted the user a role, or null if the user is not one of its. */
+    static @Nullable Boolean hasRole(Principal user, String role) {
+        if (!Members.isA(user, AUTHENTICATION)) {
+            return null;
+        }
+        String authority = role.startsWith("ROLE_") ? role : "ROLE_" + role;
+        return Members.all(user, "getAuthorities").stream()
+                .anyMatch(each -> authority.equals(Members.get(each, "getAuthority")));
+    }
+
+    /** Whether Spring Security stands this principal in for somebody who has not signed in. */
+    static boolean isAnonymous(Principal user) {
+        return Members.isA(user, ANONYMOUS)
+                || (Members.isA(user, AUTHENTICATION) && Boolean.FALSE.equals(Members.get(user, "isAuthenticated")));
     }
 
     private static @Nullable Object ofSpring(Principal user) {

@@ -31,6 +31,11 @@ public final class PathReadings {
         return of(path, request.getRequestURI(), request.getContextPath());
     }
 
+    /** The readings of a path as it was sent, where no container has decoded it. */
+    public static List<List<String>> ofRaw(String path) {
+        return of(decode(path), path, "");
+    }
+
     static List<List<String>> of(String path, String rawUri, String contextPath) {
         if (rawUri.length() == contextPath.length() + path.length() && rawUri.endsWith(path) && isPlain(path)) {
             return List.of(split(path));
@@ -48,7 +53,12 @@ public final class PathReadings {
 
     /** The reading with every step taken, which is the same for all spellings of a path. */
     static List<String> normal(HttpServletRequest request) {
-        List<String> reading = of(request).get(0);
+        return normal(of(request));
+    }
+
+    /** As {@link #normal(HttpServletRequest)}, from a path's readings. */
+    public static List<String> normal(List<List<String>> readings) {
+        List<String> reading = readings.get(0);
         for (UnaryOperator<List<String>> step : OPTIONAL_STEPS) {
             reading = step.apply(reading);
         }

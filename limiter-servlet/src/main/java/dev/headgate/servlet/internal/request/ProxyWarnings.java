@@ -2,9 +2,8 @@ package dev.headgate.servlet.internal.request;
 
 import dev.headgate.internal.http.AddressRange;
 import dev.headgate.internal.http.IpAddress;
-import jakarta.servlet.ServletContext;
-import jakarta.servlet.http.HttpServletRequest;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -33,12 +32,12 @@ final class ProxyWarnings {
     }
 
     /** What can be told from the settings and the container alone. */
-    void check(ServletContext application, List<AddressRewriter> rewriters) {
+    void check(Predicate<String> isFirst, List<AddressRewriter> rewriters) {
         for (AddressRewriter rewriter : rewriters) {
             boolean consumes = rewriter.consumes(header);
             if (rewriter.believes() == null
                     || !(trustedProxies.isEmpty() || consumes)
-                    || !Notices.isFirst(application, rewriter.name())) {
+                    || !isFirst.test(rewriter.name())) {
                 continue;
             }
             LOG.warn(
@@ -53,14 +52,14 @@ final class ProxyWarnings {
                     IN_SPRING_BOOT);
         }
         for (AddressRange range : trustedProxies) {
-            if (range.toString().endsWith("/0") && Notices.isFirst(application, "trusts-all")) {
+            if (range.toString().endsWith("/0") && isFirst.test("trusts-all")) {
                 LOG.warn(
                         "A client can choose its own address, and so its counter: http.trusted-proxies has {}, which"
                                 + " makes a proxy of everyone. List your proxies alone.",
                         range);
             }
         }
-        if (!trustedProxies.isEmpty() && Notices.isFirst(application, "header " + header)) {
+        if (!trustedProxies.isEmpty() && isFirst.test("header " + header)) {
             LOG.info(
                     "Clients' addresses come from the {} header. Your outermost proxy must overwrite it or append to it:"
                             + " if that passes it on as it came, a client can choose its own address.",
@@ -69,17 +68,17 @@ final class ProxyWarnings {
     }
 
     /** Whether there is a header from which something may have taken the address. */
-    static boolean isForwarded(HttpServletRequest request) {
+    static boolean isForwarded(ForwardedRequest request) {
         for (String name : USUAL_HEADERS) {
-            if (request.getHeader(name) != null) {
+            if (request.hasHeader(name)) {
                 return true;
             }
         }
         return false;
     }
 
-    void rewrittenByAStranger(HttpServletRequest request, IpAddress peer) {
-        if (Notices.isFirst(request.getServletContext(), "rewritten")) {
+    void rewrittenByAStranger(ForwardedRequest request, IpAddress peer) {
+        if (request.isFirst("rewritten")) {
             LOG.warn(
                     "A client may be able to choose its own address, and so its counter: the container or a filter has"
                             + " replaced that of the peer {}, and some, such as Undertow's ProxyPeerAddressHandler and"
@@ -89,10 +88,8 @@ final class ProxyWarnings {
         }
     }
 
-    void untrustedPeer(HttpServletRequest request, IpAddress peer) {
-        if (AddressRange.anyContains(PRIVATE, peer)
-                && request.getHeader(header) != null
-                && Notices.isFirst(request.getServletContext(), "untrusted")) {
+    void untrustedPeer(ForwardedRequest request, IpAddress peer) {
+        if (AddressRange.anyContains(PRIVATE, peer) && request.hasHeader(header) && request.isFirst("untrusted")) {
             LOG.warn(
                     "Ignoring the {} header from the private address {}, because http.trusted-proxies {}. If that is"
                             + " your proxy, all of its clients share one counter until you list it there.",
@@ -103,9 +100,9 @@ final class ProxyWarnings {
     }
 
     /** A proxy's own requests, such as health checks, have no forwarding header at all. */
-    void headerMissing(HttpServletRequest request, IpAddress proxy) {
+    void headerMissing(ForwardedRequest request, IpAddress proxy) {
         for (String other : USUAL_HEADERS) {
-            if (request.getHeader(other) != null && Notices.isFirst(request.getServletContext(), "other-header")) {
+            if (request.hasHeader(other) && request.isFirst("other-header")) {
                 LOG.warn(
                         "The trusted proxy {} sent {} but no {} header, so its clients share one counter. Set"
                                 + " http.client-ip-header to the header that it writes.",
@@ -116,8 +113,8 @@ final class ProxyWarnings {
         }
     }
 
-    void unreadableEntry(HttpServletRequest request, IpAddress proxy) {
-        if (Notices.isFirst(request.getServletContext(), "unreadable")) {
+    void unreadableEntry(ForwardedRequest request, IpAddress proxy) {
+        if (request.isFirst("unreadable")) {
             LOG.warn(
                     "The {} header from the trusted proxy {} has an entry that is no IP address. Such clients share the"
                             + " proxy's counter until it writes their addresses.",
@@ -126,8 +123,8 @@ final class ProxyWarnings {
         }
     }
 
-    void trustedClient(HttpServletRequest request, IpAddress client) {
-        if (Notices.isFirst(request.getServletContext(), "trusted-client")) {
+    void trustedClient(ForwardedRequest request, IpAddress client) {
+        if (request.isFirst("trusted-client")) {
             LOG.warn(
                     "The client {} is itself in http.trusted-proxies, so it can claim any address. Unless it is a proxy,"
                             + " narrow that list to your proxies alone.",
@@ -135,8 +132,8 @@ final class ProxyWarnings {
         }
     }
 
-    void noAddress(HttpServletRequest request) {
-        if (Notices.isFirst(request.getServletContext(), "no-address")) {
+    void noAddress(ForwardedRequest request) {
+        if (request.isFirst("no-address")) {
             LOG.warn(
                     "A request has no IP address, as on a Unix socket, and all such requests share one counter. Have the"
                             + " container set the address from your proxy's header, or use a key such as header:X-Real-IP.");

@@ -2,16 +2,17 @@ package dev.headgate.servlet.internal.request;
 
 import dev.headgate.Caller;
 import dev.headgate.HttpSettings;
+import dev.headgate.internal.annotation.ThreadBoundCaller;
 import dev.headgate.internal.api.AddressedCaller;
 import dev.headgate.internal.http.IpAddress;
-import dev.headgate.internal.text.LetterCase;
+import dev.headgate.internal.model.Source;
 import jakarta.servlet.AsyncContext;
 import jakarta.servlet.RequestDispatcher;
 import jakarta.servlet.http.Cookie;
 import jakarta.servlet.http.HttpServletRequest;
-import java.net.URLDecoder;
-import java.nio.charset.StandardCharsets;
 import java.security.Principal;
+import java.util.Collection;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -25,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Of a repeated header or query parameter this takes the first, as {@code getHeader} and {@code getParameter} do, so
  * that a client cannot change its counter without changing what the application sees.
  */
-public final class RequestCaller implements AddressedCaller {
+public final class RequestCaller implements AddressedCaller, ThreadBoundCaller {
     private static final List<String> ORIGINAL_QUERIES =
             List.of(RequestDispatcher.FORWARD_QUERY_STRING, AsyncContext.ASYNC_QUERY_STRING);
 
@@ -124,27 +125,20 @@ public final class RequestCaller implements AddressedCaller {
 
     @Override
     public String httpPath() {
-        String path = "/" + String.join("/", reading != null ? reading : PathReadings.normal(request));
-        return settings.pathCase() == HttpSettings.PathCase.IGNORE ? LetterCase.fold(path) : path;
+        return SourceValues.path(reading != null ? reading : PathReadings.normal(request), settings);
     }
 
-    /** A last dot names the same host. */
     @Override
     public @Nullable String httpHost() {
-        String host = request.getServerName();
-        return host == null
-                ? null
-                : (host.endsWith(".") ? host.substring(0, host.length() - 1) : host).toLowerCase(Locale.ROOT);
+        return SourceValues.host(request.getServerName());
     }
 
-    /** Some containers take a value's quotes off and some frameworks decode it, so it is read with both done. */
     @Override
     public @Nullable String cookieValue(String name) {
         for (Cookie cookie : Objects.requireNonNullElse(request.getCookies(), new Cookie[0])) {
             String value = cookie.getValue();
             if (cookie.getName().equals(name) && value != null) {
-                boolean quoted = value.length() > 1 && value.startsWith("\"") && value.endsWith("\"");
-                return PathReadings.decode(quoted ? value.substring(1, value.length() - 1) : value);
+                return SourceValues.cookie(value);
             }
         }
         return null;
@@ -152,44 +146,18 @@ public final class RequestCaller implements AddressedCaller {
 
     @Override
     public @Nullable String header(String name) {
-        String value = request.getHeader(name);
-        return value != null && name.equalsIgnoreCase("Authorization") ? Credentials.canonical(value) : value;
+        return SourceValues.header(name, request.getHeader(name));
     }
 
     @Override
     public @Nullable String query(String name) {
-        String value = firstValue(request.getQueryString(), name);
+        String value = SourceValues.query(request.getQueryString(), name);
         for (String attribute : ORIGINAL_QUERIES) {
             if (value == null && request.getAttribute(attribute) instanceof String original) {
-                value = firstValue(original, name);
+                value = SourceValues.query(original, name);
             }
         }
         return value;
-    }
-
-    private static @Nullable String firstValue(@Nullable String query, String name) {
-        if (query == null) {
-            return null;
-        }
-        for (String pair : query.split("&", -1)) {
-            int equals = pair.indexOf('=');
-            if (name.equals(decode(equals < 0 ? pair : pair.substring(0, equals)))) {
-                String value = equals < 0 ? "" : decode(pair.substring(equals + 1));
-                if (value != null) {
-                    return value;
-                }
-            }
-        }
-        return null;
-    }
-
-    /** Null if malformed: a container that does not refuse such a request leaves the parameter out. */
-    private static @Nullable String decode(String text) {
-        try {
-            return URLDecoder.decode(text, StandardCharsets.UTF_8);
-        } catch (IllegalArgumentException malformed) {
-            return null;
-        }
     }
 
     @Override
@@ -210,5 +178,25 @@ public final class RequestCaller implements AddressedCaller {
     @Override
     public @Nullable Object attribute(String name) {
         return request.getAttribute(name);
+    }
+
+    @Override
+    public Caller copy(Collection<Source> wanted) {
+        RequestCopy copy = new RequestCopy(settings, request.getMethod(), httpPath(), httpHost(), address(), user());
+        for (String name : Collections.list(request.getHeaderNames())) {
+            copy.addHeader(name, request.getHeader(name));
+        }
+        for (Cookie cookie : Objects.requireNonNullElse(request.getCookies(), new Cookie[0])) {
+            copy.addCookie(cookie.getName(), cookie.getValue());
+        }
+        for (String name : Collections.list(request.getAttributeNames())) {
+            copy.addAttribute(name, request.getAttribute(name));
+        }
+        copy.addQuery(request.getQueryString());
+        for (String attribute : ORIGINAL_QUERIES) {
+            copy.addQuery((String) request.getAttribute(attribute));
+        }
+        copy.take(pathVariables, wanted, this);
+        return copy;
     }
 }

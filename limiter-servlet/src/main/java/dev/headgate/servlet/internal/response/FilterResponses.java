@@ -3,7 +3,6 @@ package dev.headgate.servlet.internal.response;
 import dev.headgate.InvalidRequestException;
 import dev.headgate.Permit;
 import dev.headgate.RateLimitExceededException;
-import dev.headgate.Usage;
 import dev.headgate.servlet.RefusalWriter;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
@@ -17,9 +16,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The responses that the filter sends in place of the application's: 429, 503, and those to a request that is not valid. */
 public final class FilterResponses {
-    private static final int TOO_MANY_REQUESTS = 429;
-    private static final int MAX_CAUSES = 32;
-
     /** Marks a request whose refusal a framework is to send. */
     private static final String LEFT_OPEN = FilterResponses.class.getName() + ".leftOpen";
 
@@ -58,8 +54,7 @@ public final class FilterResponses {
     private void writeRefusal(
             HttpServletRequest request, HttpServletResponse response, LimitedResponse limited, Permit refused)
             throws IOException {
-        boolean exceeded = refused.limits().stream().anyMatch(Usage::exceeded);
-        begin(response, limited, exceeded ? TOO_MANY_REQUESTS : HttpServletResponse.SC_SERVICE_UNAVAILABLE);
+        begin(response, limited, ProblemJson.statusOf(refused));
         limited.show(refused, response);
         refusals.write(request, response, refused);
     }
@@ -102,19 +97,14 @@ public final class FilterResponses {
     private boolean write(
             Exception thrown, HttpServletRequest request, HttpServletResponse response, LimitedResponse limited)
             throws IOException {
-        Throwable cause = thrown;
-        for (int depth = 0; cause != null && depth < MAX_CAUSES; depth++, cause = cause.getCause()) {
-            if (cause instanceof RateLimitExceededException refusal) {
-                writeRefusal(request, response, limited, refusal.permit());
-                return true;
-            }
-            if (cause instanceof InvalidRequestException invalid) {
-                begin(response, limited, invalid.status());
-                problems.writeInvalid(response, String.valueOf(invalid.getMessage()));
-                return true;
-            }
+        RuntimeException ours = LimiterExceptions.in(thrown);
+        if (ours instanceof RateLimitExceededException refusal) {
+            writeRefusal(request, response, limited, refusal.permit());
+        } else if (ours instanceof InvalidRequestException invalid) {
+            begin(response, limited, invalid.status());
+            problems.writeInvalid(response, String.valueOf(invalid.getMessage()));
         }
-        return false;
+        return ours != null;
     }
 
     private static void begin(HttpServletResponse response, LimitedResponse limited, int status) {

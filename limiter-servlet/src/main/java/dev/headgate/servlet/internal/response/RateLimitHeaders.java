@@ -3,7 +3,6 @@ package dev.headgate.servlet.internal.response;
 import dev.headgate.HttpSettings;
 import dev.headgate.Limit;
 import dev.headgate.Usage;
-import jakarta.servlet.http.HttpServletResponse;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
@@ -35,7 +34,7 @@ public final class RateLimitHeaders {
     }
 
     /** Sets the headers, replacing those of an earlier decision on the same request. */
-    public void write(HttpServletResponse response, RateLimitStatus limitStatus) {
+    public void write(ResponseFields response, RateLimitStatus limitStatus) {
         Usage tightest = limitStatus.tightest();
         Duration wait = limitStatus.retryAfter();
         if (tightest == null && wait == null) {
@@ -45,24 +44,24 @@ public final class RateLimitHeaders {
             writeIetf(response, limitStatus.limits(), tightest);
         }
         if (xRateLimit && tightest != null) {
-            response.setHeader("X-RateLimit-Limit", Long.toString(tightest.quota()));
-            response.setHeader("X-RateLimit-Remaining", Long.toString(tightest.remaining()));
-            response.setHeader("X-RateLimit-Reset", Long.toString(epochSeconds(tightest.resetsAt())));
+            response.set("X-RateLimit-Limit", Long.toString(tightest.quota()));
+            response.set("X-RateLimit-Remaining", Long.toString(tightest.remaining()));
+            response.set("X-RateLimit-Reset", Long.toString(epochSeconds(tightest.resetsAt())));
             writeWarning(response, limitStatus.limits());
         }
         if (wait != null) {
-            response.setHeader("Retry-After", Long.toString(seconds(wait)));
+            response.set("Retry-After", Long.toString(seconds(wait)));
             if (retryAfterMillis) {
-                response.setHeader(
+                response.set(
                         "retry-after-ms", Long.toString(wait.plusNanos(999_999).toMillis()));
             }
         }
-        if (response.containsHeader("Access-Control-Allow-Origin")) {
+        if (response.has("Access-Control-Allow-Origin")) {
             expose(response);
         }
     }
 
-    private static void writeIetf(HttpServletResponse response, Collection<Usage> limits, Usage tightest) {
+    private static void writeIetf(ResponseFields response, Collection<Usage> limits, Usage tightest) {
         StringBuilder policies = new StringBuilder(48 * limits.size());
         StringBuilder states = new StringBuilder(48 * limits.size());
         for (Usage usage : limits) {
@@ -81,11 +80,11 @@ public final class RateLimitHeaders {
                 states.append(";t=").append(untilMore);
             }
         }
-        response.setHeader("RateLimit-Policy", policies.toString());
-        response.setHeader("RateLimit", states.toString());
+        response.set("RateLimit-Policy", policies.toString());
+        response.set("RateLimit", states.toString());
     }
 
-    private static void writeWarning(HttpServletResponse response, Collection<Usage> limits) {
+    private static void writeWarning(ResponseFields response, Collection<Usage> limits) {
         StringBuilder warnings = null;
         for (Usage usage : limits) {
             if (usage.warning() && (warnings == null || warnings.length() < MAX_LIST_LENGTH / 2)) {
@@ -95,7 +94,7 @@ public final class RateLimitHeaders {
             }
         }
         if (warnings != null) {
-            response.setHeader("X-RateLimit-Warning", warnings.toString());
+            response.set("X-RateLimit-Warning", warnings.toString());
         }
     }
 
@@ -117,15 +116,15 @@ public final class RateLimitHeaders {
         }
     }
 
-    private void expose(HttpServletResponse response) {
-        if (!response.containsHeader(EXPOSE)) {
-            response.setHeader(EXPOSE, exposed);
+    private void expose(ResponseFields response) {
+        if (!response.has(EXPOSE)) {
+            response.set(EXPOSE, exposed);
             return;
         }
-        Collection<String> lines = response.getHeaders(EXPOSE);
+        Collection<String> lines = response.lines(EXPOSE);
         String already = String.join(", ", lines);
         if (!already.contains(exposed)) {
-            response.setHeader(EXPOSE, already + ", " + exposed);
+            response.set(EXPOSE, already + ", " + exposed);
         }
     }
 
