@@ -14,6 +14,8 @@
     <exclude within="com.github.benmanes.caffeine..*"/>
     <exclude within="org.snakeyaml.engine..*"/>
     <exclude within="org.redisson..*"/>
+    <exclude within="reactor.core..*"/>
+    <exclude within="reactor.util..*"/>
     <!-- A proxy overrides the methods of an annotated class: it would be charged too, and the weaver fails on it. -->
     <exclude within="*..*SpringCGLIB*"/>
   </weaver>

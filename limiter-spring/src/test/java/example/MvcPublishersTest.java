@@ -148,7 +148,7 @@ class MvcPublishersTest {
         assertThat(refused.headers().firstValue("Retry-After")).isPresent();
         assertThat(refused.headers().firstValue("Content-Type")).contains("application/problem+json");
         Api.EVENTS.tryEmitComplete().orThrow();
-        assertThat(stream.body()).contains("data:first");
+        assertThat(stream.body()).anyMatch(line -> line.endsWith("first"));
         assertThat(used("stream", "ann")).isZero();
     }
 

@@ -18,7 +18,7 @@ import org.springframework.security.config.Customizer;
 import org.springframework.security.config.web.server.ServerHttpSecurity;
 import org.springframework.security.core.authority.AuthorityUtils;
 import org.springframework.security.web.server.SecurityWebFilterChain;
-import org.springframework.security.web.server.savedrequest.NoOpServerRequestCache;
+import org.springframework.security.web.server.util.matcher.ServerWebExchangeMatchers;
 import org.springframework.web.bind.annotation.ExceptionHandler;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RestController;
@@ -73,8 +73,8 @@ class WebFluxApp {
                         login.getName(), "", AuthorityUtils.createAuthorityList("ROLE_" + login.getName())));
         return http.httpBasic(basic -> basic.authenticationManager(anyPassword))
                 .authenticationManager(anyPassword)
-                // A look at the session would move each request off the event loop.
-                .requestCache(cache -> cache.requestCache(NoOpServerRequestCache.getInstance()))
+                // It moves each request off the event loop, so it covers only the paths that need a user.
+                .securityMatcher(ServerWebExchangeMatchers.pathMatchers("/orders", "/admins"))
                 .anonymous(Customizer.withDefaults())
                 .build();
     }

@@ -2,6 +2,8 @@ package example.woven;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import ch.qos.logback.classic.Logger;
+import org.slf4j.LoggerFactory;
 import dev.headgate.Permit;
 import dev.headgate.Policy;
 import dev.headgate.RateLimited;
@@ -83,9 +85,14 @@ class ReactiveCases extends Cases {
 
     @Test
     void aResultThatNothingCanStandInForIsWarnedOf() {
+        // What reaches the console is taken for a part of the report.
+        Logger headgate = (Logger) LoggerFactory.getLogger("dev.headgate");
+        headgate.setAdditive(false);
         try (LogCapture log = new LogCapture()) {
             assertThat(granted(new Base()::publisher)).isEqualTo(3);
             assertThat(log.lines()).singleElement().asString().contains("Base.publisher", "Mono or Flux");
+        } finally {
+            headgate.setAdditive(true);
         }
     }
 }

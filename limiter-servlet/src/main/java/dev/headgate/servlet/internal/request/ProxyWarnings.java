@@ -13,7 +13,7 @@ import org.slf4j.LoggerFactory;
  * except as a parsed address.
  */
 final class ProxyWarnings {
-    private static final Logger LOG = LoggerFactory.getLogger(ClientAddress.class);
+    private static final Logger LOG = LoggerFactory.getLogger(ProxyWarnings.class.getPackageName() + ".ClientAddress");
     private static final List<String> USUAL_HEADERS = List.of("X-Forwarded-For", "Forwarded", "X-Real-IP");
     private static final List<AddressRange> PRIVATE = Stream.of(
                     "127.0.0.0/8", "10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "100.64.0.0/10", "::1", "fc00::/7")
