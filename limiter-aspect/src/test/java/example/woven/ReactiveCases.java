@@ -3,7 +3,6 @@ package example.woven;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import ch.qos.logback.classic.Logger;
-import org.slf4j.LoggerFactory;
 import dev.headgate.Permit;
 import dev.headgate.Policy;
 import dev.headgate.RateLimited;
@@ -11,6 +10,7 @@ import dev.headgate.testing.LogCapture;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.reactivestreams.Publisher;
+import org.slf4j.LoggerFactory;
 import reactor.core.Disposable;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
