@@ -11,6 +11,10 @@ module dev.headgate.spring {
     requires spring.core;
     requires static com.fasterxml.jackson.annotation;
     requires static jakarta.servlet;
+    requires static kotlin.stdlib;
+    requires static kotlinx.coroutines.core;
+    requires static kotlinx.coroutines.reactive;
+    requires static kotlinx.coroutines.reactor;
     requires static micrometer.core;
     requires static org.apache.tomcat.embed.core;
     requires static org.jspecify;
@@ -34,4 +38,6 @@ module dev.headgate.spring {
     opens dev.headgate.spring;
     opens dev.headgate.spring.internal.operations;
     opens dev.headgate.spring.test;
+    opens dev.headgate.spring.internal.reactive;
+    opens dev.headgate.spring.internal.webflux;
 }

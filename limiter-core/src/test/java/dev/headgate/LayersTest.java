@@ -21,6 +21,7 @@ import org.junit.jupiter.api.Test;
 class LayersTest {
     /** A package may use those after it, and never one before. So there is no circle among them. */
     private static final List<String> TOP_DOWN = List.of(
+            "reactor",
             "annotation",
             "engine",
             "gate",
@@ -84,7 +85,7 @@ class LayersTest {
                 .that()
                 .resideInAPackage("..internal..")
                 .and()
-                .resideOutsideOfPackage("..internal.annotation")
+                .resideOutsideOfPackages("..internal.annotation", "..internal.reactor")
                 .and()
                 .doNotBelongToAnyOf(Console.class, Bridge.class)
                 .should()
@@ -123,6 +124,17 @@ class LayersTest {
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage("io.micrometer..", "dev.headgate.micrometer")
+                .check(CORE);
+    }
+
+    @Test
+    void onePackageUsesReactorAndNothingNeedsThatPackage() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackage("..internal.reactor")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("reactor..", "org.reactivestreams..", "..internal.reactor")
                 .check(CORE);
     }
 
