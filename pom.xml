@@ -48,6 +48,7 @@
     <aspectj.version>1.9.27</aspectj.version>
     <jackson2.version>2.22.4</jackson2.version>
     <jetty.version>12.1.15</jetty.version>
+    <lettuce.version>7.9.0.RELEASE</lettuce.version>
     <micrometer.version>1.18.0</micrometer.version>
     <okhttp4.version>4.12.0</okhttp4.version>
     <okhttp5.version>5.5.1</okhttp5.version>

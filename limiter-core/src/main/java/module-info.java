@@ -1,7 +1,7 @@
 /**
  * The limiter, its rules and its stores.
  *
- * <p>Redisson, Micrometer and OkHttp are optional, and an application that uses one requires it itself. They are not transitive,
+ * <p>Redisson, Lettuce, Micrometer and OkHttp are optional, and an application that uses one requires it itself. They are not transitive,
  * since javac would then demand them of every application.
  */
 @SuppressWarnings({"module", "requires-automatic"}) // The modules that the exports name are built after this one.
@@ -13,7 +13,9 @@ module dev.headgate {
     requires static com.fasterxml.jackson.annotation;
     requires static io.netty.common;
     requires static io.netty.handler;
+    requires static io.netty.resolver;
     requires static io.netty.transport;
+    requires static lettuce.core;
     requires static micrometer.core;
     requires static okhttp3;
     requires static okio;

@@ -10,12 +10,14 @@ module dev.headgate.spring {
     requires spring.context;
     requires spring.core;
     requires static jakarta.servlet;
+    requires static lettuce.core;
     requires static micrometer.core;
     requires static org.apache.tomcat.embed.core;
     requires static org.jspecify;
     requires static org.reactivestreams;
     requires static reactor.core;
     requires static redisson;
+    requires static spring.data.redis;
     requires static spring.security.core;
     requires static spring.security.web;
     requires static spring.web;
@@ -27,4 +29,5 @@ module dev.headgate.spring {
 
     // Spring makes the configurations and calls their methods, which are not public.
     opens dev.headgate.spring;
+    opens dev.headgate.spring.internal.redis;
 }

@@ -12,6 +12,7 @@ import dev.headgate.internal.engine.Engine;
 import dev.headgate.internal.engine.LimiterSettings;
 import dev.headgate.internal.model.Source;
 import dev.headgate.internal.model.TimeSpans;
+import dev.headgate.internal.observe.Console;
 import dev.headgate.internal.resolver.PlanLookup;
 import dev.headgate.internal.text.Spelling;
 import java.net.URL;
@@ -37,11 +38,13 @@ import org.redisson.api.RedissonClient;
  */
 public final class LimiterBuilder {
     static {
-        // Redisson and Micrometer may be on the class path, which a named module does not read unless it asks to.
+        // Redisson, Lettuce and Micrometer may be on the class path, which a named module does not read unless it asks
+        // to.
         // LimiterMetrics cannot ask for itself: its interface is checked before any of its code runs.
         for (ClassLoader loader = LimiterBuilder.class.getClassLoader(); loader != null; loader = loader.getParent()) {
             LimiterBuilder.class.getModule().addReads(loader.getUnnamedModule());
         }
+        Console.adviseWith((builder, cure) -> builder.unusedRedisCure = cure);
     }
 
     private final Map<String, Policy> policies = new LinkedHashMap<>();
@@ -59,8 +62,10 @@ public final class LimiterBuilder {
     private @Nullable Duration shutdownTimeout;
     private @Nullable Webhook webhook;
     private @Nullable InstantSource timeSource;
-    /** Untyped, so that this class loads without Redisson. */
-    private @Nullable Object redissonClient;
+    /** Untyped, so that this class loads without Redisson or Lettuce. */
+    private @Nullable Object client;
+
+    private @Nullable String unusedRedisCure;
 
     LimiterBuilder() {}
 
@@ -132,7 +137,16 @@ public final class LimiterBuilder {
 
     /** Shares counters through the application's own client, in place of any URL or file. It is never closed. */
     public LimiterBuilder redisson(RedissonClient client) {
-        this.redissonClient = requireNonNull(client, "client");
+        this.client = requireNonNull(client, "client");
+        return this;
+    }
+
+    /**
+     * Shares counters through the Redis of the application's Lettuce client, in place of any URL, file or Redisson client.
+     * Redisson is not needed.
+     */
+    public LimiterBuilder lettuce(LettuceRedis redis) {
+        this.client = requireNonNull(redis, "redis").setup;
         return this;
     }
 
@@ -260,7 +274,8 @@ public final class LimiterBuilder {
                 Map.copyOf(planResolvers),
                 List.copyOf(listeners),
                 timeSource,
-                redissonClient)));
+                client,
+                unusedRedisCure)));
     }
 
     private Set<String> resolverNames() {

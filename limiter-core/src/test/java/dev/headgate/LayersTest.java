@@ -36,6 +36,8 @@ class LayersTest {
             "store.tier",
             "store.outage",
             "store.redisson",
+            "store.lettuce",
+            "store.netty",
             "store.redis",
             "store.memory",
             "store",
@@ -110,7 +112,27 @@ class LayersTest {
                 .doNotBelongToAnyOf(LimiterBuilder.class)
                 .should()
                 .dependOnClassesThat()
-                .resideInAnyPackage("org.redisson..", "io.netty..")
+                .resideInAnyPackage("org.redisson..")
+                .check(CORE);
+    }
+
+    @Test
+    void onePackageUsesLettuceAndOnlyTheClientsUseNetty() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackage("..internal.store.lettuce")
+                .and()
+                .doNotBelongToAnyOf(LettuceRedis.class)
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("io.lettuce..")
+                .check(CORE);
+        noClasses()
+                .that()
+                .resideOutsideOfPackages("..store.redisson", "..store.lettuce", "..store.netty")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("io.netty..")
                 .check(CORE);
     }
 

@@ -66,6 +66,11 @@ public final class YamlValue {
         return isMap() && other.isMap() ? new YamlValue(file, placeholders, node, path, keyLine, other) : this;
     }
 
+    /** What messages call the file or the settings that this is part of. */
+    String origin() {
+        return file;
+    }
+
     boolean isNull() {
         return YamlNodes.isNull(node);
     }

@@ -54,6 +54,7 @@ public final class Engine {
     private final Listeners listeners;
     private final Alerts alerts;
 
+    private final Origins origins;
     private final EngineConsole console;
     private final PermitIssuer issuer;
     private final WaitQueues waitQueues;
@@ -77,10 +78,10 @@ public final class Engine {
         first.policies().forEach(extractor::check);
 
         // Redis keeps its own time, so only counters in this JVM can be waited for on a manual clock.
-        boolean shared = Stores.isShared(first.redis(), settings.redissonClient());
+        boolean shared = Stores.isShared(first.redis(), settings.client());
         Ticker ticker = !shared && settings.timeSource() instanceof ManualTimeSource time ? API.unwrap(time) : timer;
         boolean manual = !ticker.equals(timer);
-        OpenedStore opened = Stores.open(first, settings.redissonClient(), timer, clock);
+        OpenedStore opened = Stores.open(first, settings.client(), timer, clock);
         store = opened.store();
         fleet = new Fleet(
                 opened.fleet(),
@@ -120,6 +121,7 @@ public final class Engine {
                 clock,
                 manual ? Runnable::run : callbacks);
         shutdownWait = new ShutdownWait(rules, issuer);
+        origins = new Origins(Stores.describe(first.redis(), settings.client()), settings.rules());
         console = new EngineConsole(
                 rules,
                 accounts,
@@ -133,9 +135,11 @@ public final class Engine {
                 listeners,
                 clock,
                 ticker,
-                shutdownWait);
+                shutdownWait,
+                origins);
         fleet.start();
         reloads.watch(rules);
+        StartUpLine.log(origins, first.policies().size(), shared ? null : settings.unusedRedisCure());
     }
 
     private Account account(Policy policy, Identity who, @Nullable PlanBasis plan) {
@@ -143,7 +147,7 @@ public final class Engine {
     }
 
     public void replaceRules(UnaryOperator<RulesSource> change) {
-        reloads.replace(rules, change);
+        origins.follow(change, noted -> reloads.replace(rules, noted));
     }
 
     public ActiveRules rules() {

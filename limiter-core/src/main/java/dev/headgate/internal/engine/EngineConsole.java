@@ -58,6 +58,7 @@ final class EngineConsole extends Console {
     private final LongSupplier clock;
     private final Ticker ticker;
     private final ShutdownWait shutdownWait;
+    private final Origins origins;
     private final AtomicReference<BodyUse> bodyUseOfMethods = new AtomicReference<>(BodyUse.NONE);
 
     EngineConsole(
@@ -73,7 +74,8 @@ final class EngineConsole extends Console {
             Listeners listeners,
             LongSupplier clock,
             Ticker ticker,
-            ShutdownWait shutdownWait) {
+            ShutdownWait shutdownWait,
+            Origins origins) {
         this.rules = rules;
         this.accounts = accounts;
         this.fleet = fleet;
@@ -87,6 +89,7 @@ final class EngineConsole extends Console {
         this.clock = clock;
         this.ticker = ticker;
         this.shutdownWait = shutdownWait;
+        this.origins = origins;
     }
 
     @Override
@@ -112,6 +115,16 @@ final class EngineConsole extends Console {
     @Override
     public Runnable schedule(Duration delay, Runnable task) {
         return ticker.schedule(TimeUnit.MICROSECONDS.convert(delay), task)::cancel;
+    }
+
+    @Override
+    public String countersLocation() {
+        return origins.counters();
+    }
+
+    @Override
+    public String rulesOrigin() {
+        return origins.rules();
     }
 
     @Override

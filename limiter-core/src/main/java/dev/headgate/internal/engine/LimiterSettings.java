@@ -13,7 +13,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * All that a limiter's builder was told.
  *
- * @param redissonClient untyped, so that this class loads without Redisson
+ * @param client a {@code RedissonClient} or a {@code LettuceSetup}; untyped, so that this class loads without either library
+ * @param unusedRedisCure how to use the Redis that the application has, if it has one
  */
 public record LimiterSettings(
         RulesSource rules,
@@ -21,4 +22,5 @@ public record LimiterSettings(
         Map<String, PlanLookup> planResolvers,
         List<LimiterListener> listeners,
         @Nullable InstantSource timeSource,
-        @Nullable Object redissonClient) {}
+        @Nullable Object client,
+        @Nullable String unusedRedisCure) {}

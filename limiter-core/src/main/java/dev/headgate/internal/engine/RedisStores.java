@@ -3,6 +3,8 @@ package dev.headgate.internal.engine;
 import dev.headgate.internal.concurrent.Ticker;
 import dev.headgate.internal.config.RedisSettings;
 import dev.headgate.internal.store.RemoteFailure;
+import dev.headgate.internal.store.lettuce.LettuceRunner;
+import dev.headgate.internal.store.lettuce.LettuceSetup;
 import dev.headgate.internal.store.redis.RedisRemote;
 import dev.headgate.internal.store.redis.ScriptRunner;
 import dev.headgate.internal.store.redisson.RedissonRunner;
@@ -16,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Opens a store on Redis. It names no Redisson type, so that it can say when Redisson is missing. */
+/** Opens a store on Redis. It names no type of either client, so that it can say when Redisson is missing. */
 final class RedisStores {
     private static final Logger LOG = LoggerFactory.getLogger(RedisStores.class);
     private static final Duration START_UP_WAIT = Duration.ofSeconds(4);
@@ -39,22 +41,17 @@ final class RedisStores {
      * @throws IllegalArgumentException if the Redisson file cannot be used
      */
     static OpenedStore open(
-            RedisSettings settings,
-            @Nullable Object redissonClient,
-            Ticker ticker,
-            LongSupplier clockMicros,
-            int maxKeys) {
+            RedisSettings settings, @Nullable Object client, Ticker ticker, LongSupplier clockMicros, int maxKeys) {
         long timeoutMicros = TimeUnit.MICROSECONDS.convert(settings.timeout());
         long patienceMicros = Math.min(MAX_PATIENCE_MICROS, timeoutMicros / 4);
-        RedisRemote remote = RedisRemote.open(runner(settings, redissonClient), settings.prefix(), patienceMicros);
+        RedisRemote remote = RedisRemote.open(runner(settings, client), settings.prefix(), patienceMicros);
         RemoteFailure failure = remote.awaitConnection(START_UP_WAIT);
         if (failure != null && failure.kind() == RemoteFailure.Kind.REJECTED) {
             remote.close();
-            throw new IllegalStateException(
-                    "cannot use " + describe(settings, redissonClient) + ": " + failure.getMessage());
+            throw new IllegalStateException("cannot use " + describe(settings, client) + ": " + failure.getMessage());
         }
         if (failure != null) {
-            LOG.info("Starting without {}: {}", describe(settings, redissonClient), failure.getMessage());
+            LOG.info("Starting without {}: {}", describe(settings, client), failure.getMessage());
         } else {
             remote.checkEviction();
             WarmUp.run(remote, ticker, clockMicros, WARM_UP_WAIT);
@@ -65,10 +62,19 @@ final class RedisStores {
                 remote.fleet());
     }
 
-    private static ScriptRunner runner(RedisSettings settings, @Nullable Object redissonClient) {
+    private static ScriptRunner runner(RedisSettings settings, @Nullable Object client) {
+        if (client instanceof LettuceSetup lettuce) {
+            if (settings.url() != null || settings.config() != null) {
+                LOG.warn(
+                        "redis.{} does nothing, since the limiter was given a Lettuce client, as by"
+                                + " headgate.use-spring-redis=true. Remove one of the two",
+                        settings.url() != null ? "url" : "config");
+            }
+            return LettuceRunner.open(lettuce);
+        }
         requireRedisson();
-        if (redissonClient != null) {
-            return RedissonRunner.forClient(redissonClient);
+        if (client != null) {
+            return RedissonRunner.forClient(client);
         }
         return settings.config() != null
                 ? RedissonRunner.forFile(settings.config())
@@ -91,8 +97,11 @@ final class RedisStores {
         }
     }
 
-    private static String describe(RedisSettings settings, @Nullable Object redissonClient) {
-        if (redissonClient != null) {
+    static String describe(RedisSettings settings, @Nullable Object client) {
+        if (client instanceof LettuceSetup lettuce) {
+            return lettuce.describe();
+        }
+        if (client != null) {
             return "the Redis of the application's RedissonClient";
         }
         String url = settings.url();

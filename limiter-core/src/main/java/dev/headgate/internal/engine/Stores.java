@@ -14,15 +14,20 @@ final class Stores {
 
     private Stores() {}
 
-    static boolean isShared(RedisSettings redis, @Nullable Object redissonClient) {
-        return redissonClient != null || redis.url() != null || redis.config() != null;
+    static boolean isShared(RedisSettings redis, @Nullable Object client) {
+        return client != null || redis.url() != null || redis.config() != null;
     }
 
-    static OpenedStore open(Rules rules, @Nullable Object redissonClient, Ticker ticker, LongSupplier clock) {
+    /** Where the counters live, in words that hold no secret. */
+    static String describe(RedisSettings redis, @Nullable Object client) {
+        return isShared(redis, client) ? RedisStores.describe(redis, client) : "memory";
+    }
+
+    static OpenedStore open(Rules rules, @Nullable Object client, Ticker ticker, LongSupplier clock) {
         long quarterOfHeap = Runtime.getRuntime().maxMemory() / 4;
         int maxKeys = rules.maxKeys().orElse((int) Math.min(DEFAULT_MAX_KEYS, quarterOfHeap / BYTES_PER_KEY));
-        if (isShared(rules.redis(), redissonClient)) {
-            return RedisStores.open(rules.redis(), redissonClient, ticker, clock, maxKeys);
+        if (isShared(rules.redis(), client)) {
+            return RedisStores.open(rules.redis(), client, ticker, clock, maxKeys);
         }
         return new OpenedStore(new MemoryStore(clock, ticker, maxKeys), null);
     }

@@ -2,6 +2,7 @@ package dev.headgate.internal.observe;
 
 import dev.headgate.Caller;
 import dev.headgate.Limiter;
+import dev.headgate.LimiterBuilder;
 import dev.headgate.Plan;
 import dev.headgate.Policy;
 import dev.headgate.internal.fleet.CallerName;
@@ -17,6 +18,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +26,7 @@ import org.jspecify.annotations.Nullable;
 /** An operator's view of one limiter. Every figure is this node's, but for those of the fleet. Nothing is recorded until an observer is attached. */
 public abstract class Console {
     private static volatile @Nullable Function<Limiter, Console> finder;
+    private static volatile @Nullable BiConsumer<LimiterBuilder, String> adviser;
 
     /**
      * The state of the store.
@@ -71,6 +74,16 @@ public abstract class Console {
         return Objects.requireNonNull(finder).apply(Objects.requireNonNull(limiter, "limiter"));
     }
 
+    /** Called by {@link LimiterBuilder} as it is loaded, for the same reason. */
+    public static void adviseWith(BiConsumer<LimiterBuilder, String> way) {
+        adviser = way;
+    }
+
+    /** Makes the start-up line a warning with this cure, should the limiter count in memory. */
+    public static void warnOfUnusedRedis(LimiterBuilder builder, String cure) {
+        Objects.requireNonNull(adviser).accept(builder, cure);
+    }
+
     /** Waits as closing does, and out of the same timeout, but leaves the limiter open. */
     public abstract void awaitRunningCalls();
 
@@ -86,6 +99,12 @@ public abstract class Console {
     public abstract Runnable schedule(Duration delay, Runnable task);
 
     public abstract Storage storage();
+
+    /** Where the counters live: "memory", or a few words for the Redis, with no secret in them. */
+    public abstract String countersLocation();
+
+    /** Where the rules in force came from, such as "/etc/headgate.yaml, application.yaml", with no secret in it. */
+    public abstract String rulesOrigin();
 
     /** Tries each of Redis's servers now, and waits no longer than a decision would. Null if all answer, else why not. */
     public abstract @Nullable String probeRedis();

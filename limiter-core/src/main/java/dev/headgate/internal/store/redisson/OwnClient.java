@@ -1,15 +1,12 @@
 package dev.headgate.internal.store.redisson;
 
+import dev.headgate.internal.store.netty.ClientThreads;
 import io.netty.util.HashedWheelTimer;
-import io.netty.util.concurrent.FastThreadLocalThread;
 import java.lang.reflect.Field;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.redisson.Redisson;
 import org.redisson.api.RedissonClient;
 import org.redisson.config.Config;
@@ -21,16 +18,15 @@ final class OwnClient {
     private static final Logger LOG = LoggerFactory.getLogger(OwnClient.class);
     private static final long CLOSE_MILLIS = 1_000;
 
-    private final Set<Thread> threads = ConcurrentHashMap.newKeySet();
-    private final AtomicInteger named = new AtomicInteger();
+    private final ClientThreads threads = new ClientThreads();
     private final ExecutorService executor =
-            new ThreadPoolExecutor(0, 1, 5, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), this::newThread);
+            new ThreadPoolExecutor(0, 1, 5, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), threads);
     private final RedissonClient client;
 
     OwnClient(Config config) {
         config.setLazyInitialization(true);
         config.setExecutor(executor);
-        config.setNettyExecutor(loop -> newThread(loop).start());
+        config.setNettyExecutor(loop -> threads.newThread(loop).start());
         try {
             client = Redisson.create(config);
         } catch (RuntimeException e) {
@@ -40,23 +36,13 @@ final class OwnClient {
         adoptTimer();
     }
 
-    private Thread newThread(Runnable task) {
-        return adopt(new FastThreadLocalThread(task, "headgate-redis-" + named.incrementAndGet()));
-    }
-
-    private Thread adopt(Thread thread) {
-        thread.setDaemon(true);
-        threads.removeIf(old -> old.getState() == Thread.State.TERMINATED);
-        threads.add(thread);
-        return thread;
-    }
-
     /** Redisson has no setting for its timer's thread, which would keep a program that never closes us from ending. */
     private void adoptTimer() {
         try {
             Field worker = HashedWheelTimer.class.getDeclaredField("workerThread");
             worker.setAccessible(true);
-            adopt((Thread) worker.get(((Redisson) client).getServiceManager().getTimer()));
+            threads.adopt(
+                    (Thread) worker.get(((Redisson) client).getServiceManager().getTimer()));
         } catch (ReflectiveOperationException | RuntimeException e) {
             LOG.info("Redisson's timer thread will keep this JVM alive until the limiter is closed: {}", e.toString());
         }
@@ -69,15 +55,6 @@ final class OwnClient {
     void close() {
         client.shutdown(0, CLOSE_MILLIS, TimeUnit.MILLISECONDS);
         executor.shutdownNow();
-        try {
-            for (Thread thread : threads) {
-                if (!thread.equals(Thread.currentThread())) {
-                    thread.join(CLOSE_MILLIS);
-                }
-            }
-            Redeployment.awaitNettysSharedThread();
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-        }
+        threads.awaitEnd(CLOSE_MILLIS);
     }
 }

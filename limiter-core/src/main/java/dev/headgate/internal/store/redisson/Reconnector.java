@@ -1,6 +1,7 @@
 package dev.headgate.internal.store.redisson;
 
 import dev.headgate.internal.concurrent.LogThrottle;
+import dev.headgate.internal.store.redis.ReadOnlyRounds;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
@@ -19,32 +20,21 @@ import org.slf4j.LoggerFactory;
  * lent out just then leaves when it is back.
  */
 final class Reconnector {
-    static final long PACE_MICROS = 1_000_000;
-
-    /** A failover takes less than this many rounds. */
-    static final int ROUNDS_TO_REPORT = 15;
-
     private static final Logger LOG = LoggerFactory.getLogger(Reconnector.class);
-
-    /** After this long without a read-only answer, the rounds are counted anew. */
-    private static final long QUIET_MICROS = 5 * PACE_MICROS;
 
     private static final long LOOK_EVERY_MICROS = 2_000;
 
     private final Supplier<List<ConnectionsHolder<RedisConnection>>> pools;
-    private final LongSupplier clockMicros;
+    private final ReadOnlyRounds rounds;
     private final LogThrottle errors = new LogThrottle();
-    private long lastRoundMicros;
-    private int rounds;
 
     Reconnector(Supplier<List<ConnectionsHolder<RedisConnection>>> pools, LongSupplier clockMicros) {
         this.pools = pools;
-        this.clockMicros = clockMicros;
-        this.lastRoundMicros = clockMicros.getAsLong() - PACE_MICROS;
+        this.rounds = new ReadOnlyRounds(clockMicros);
     }
 
     void metReadOnly() {
-        int round = beginRound();
+        int round = rounds.begin();
         if (round == 0) {
             return;
         }
@@ -53,22 +43,9 @@ final class Reconnector {
                     "Redis is read-only, and Headgate cannot replace the connections of this RedissonClient. If there was a"
                             + " failover, run CLIENT KILL TYPE normal on the former primary. To have Headgate follow"
                             + " failovers, give it redis.url or redis.config in place of the client");
-        } else if (round >= ROUNDS_TO_REPORT) {
-            report("Redis is still read-only on new connections, so its address leads to a replica. Give the address of"
-                    + " the primary, not a reader endpoint; and if that is a host name, leave Redisson's"
-                    + " dnsMonitoringInterval on");
+        } else if (round >= ReadOnlyRounds.ROUNDS_TO_REPORT) {
+            report(ReadOnlyRounds.REPORT + "; and if that is a host name, leave Redisson's dnsMonitoringInterval on");
         }
-    }
-
-    /** The number of the round, or 0 if it is too soon for one. */
-    private synchronized int beginRound() {
-        long sinceMicros = clockMicros.getAsLong() - lastRoundMicros;
-        if (sinceMicros < PACE_MICROS) {
-            return 0;
-        }
-        lastRoundMicros += sinceMicros;
-        rounds = sinceMicros > QUIET_MICROS ? 1 : rounds + 1;
-        return rounds;
     }
 
     private boolean retireConnections() {
@@ -76,7 +53,7 @@ final class Reconnector {
             List<ConnectionsHolder<RedisConnection>> known = pools.get();
             for (ConnectionsHolder<RedisConnection> pool : known) {
                 for (RedisConnection connection : List.copyOf(pool.getAllConnections())) {
-                    retire(pool, connection, PACE_MICROS / LOOK_EVERY_MICROS);
+                    retire(pool, connection, ReadOnlyRounds.PACE_MICROS / LOOK_EVERY_MICROS);
                 }
             }
             return !known.isEmpty();
@@ -107,7 +84,7 @@ final class Reconnector {
                 closeWhenIdle(connection);
             }
         };
-        connection.getChannel().eventLoop().schedule(look, PACE_MICROS, TimeUnit.MICROSECONDS);
+        connection.getChannel().eventLoop().schedule(look, ReadOnlyRounds.PACE_MICROS, TimeUnit.MICROSECONDS);
     }
 
     private void report(String message) {

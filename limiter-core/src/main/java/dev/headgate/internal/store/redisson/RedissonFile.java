@@ -1,5 +1,6 @@
 package dev.headgate.internal.store.redisson;
 
+import dev.headgate.internal.store.redis.Causes;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -50,7 +51,7 @@ final class RedissonFile {
 
     private static String describe(Exception thrown, String text) {
         // A misspelt setting ends in a null pointer, and it is the exceptions around it that name the setting.
-        Throwable root = Failures.rootOf(thrown);
+        Throwable root = new Causes(thrown).root();
         String message = root instanceof NullPointerException
                 ? String.valueOf(thrown.getMessage())
                         .replaceAll(

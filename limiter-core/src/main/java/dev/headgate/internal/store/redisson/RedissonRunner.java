@@ -3,6 +3,7 @@ package dev.headgate.internal.store.redisson;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.headgate.internal.store.RemoteFailure;
+import dev.headgate.internal.store.netty.Redeployment;
 import dev.headgate.internal.store.redis.ScriptRunner;
 import java.nio.file.Path;
 import java.util.List;

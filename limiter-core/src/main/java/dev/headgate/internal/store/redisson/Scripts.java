@@ -1,18 +1,12 @@
 package dev.headgate.internal.store.redisson;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.headgate.internal.concurrent.Futures;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
+import dev.headgate.internal.store.redis.ScriptDigests;
 import java.time.Duration;
 import java.util.Collections;
-import java.util.HexFormat;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
-import java.util.concurrent.ConcurrentHashMap;
 import org.redisson.api.RScript;
 import org.redisson.api.RedissonClient;
 import org.redisson.api.options.OptionalOptions;
@@ -30,7 +24,7 @@ final class Scripts {
 
     private final RScript redisson;
     private final boolean byDigest;
-    private final Map<String, String> digests = new ConcurrentHashMap<>();
+    private final ScriptDigests digests = new ScriptDigests();
 
     Scripts(RedissonClient client) {
         this.redisson = client.getScript(OptionalOptions.defaults()
@@ -47,7 +41,7 @@ final class Scripts {
         return redisson.evalShaAsync(
                         keys.get(0),
                         RScript.Mode.READ_WRITE,
-                        digests.computeIfAbsent(script, Scripts::sha1),
+                        digests.of(script),
                         RScript.ReturnType.VALUE,
                         Collections.unmodifiableList(keys),
                         new Object[] {argument})
@@ -68,13 +62,5 @@ final class Scripts {
                 RScript.ReturnType.VALUE,
                 Collections.unmodifiableList(keys),
                 new Object[] {argument});
-    }
-
-    private static String sha1(String script) {
-        try {
-            return HexFormat.of().formatHex(MessageDigest.getInstance("SHA-1").digest(script.getBytes(UTF_8)));
-        } catch (NoSuchAlgorithmException e) {
-            throw new AssertionError("every Java platform has SHA-1", e);
-        }
     }
 }

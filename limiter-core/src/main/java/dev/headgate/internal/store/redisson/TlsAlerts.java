@@ -1,5 +1,6 @@
 package dev.headgate.internal.store.redisson;
 
+import dev.headgate.internal.store.redis.Causes;
 import io.netty.bootstrap.Bootstrap;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
@@ -39,7 +40,7 @@ final class TlsAlerts implements NettyHook {
             channel.pipeline().addAfter(tls.name(), "headgate-tls-alerts", new ChannelInboundHandlerAdapter() {
                 @Override
                 public void exceptionCaught(ChannelHandlerContext context, Throwable thrown) {
-                    if (Failures.isOverCertificate(thrown)) {
+                    if (new Causes(thrown).isOverCertificate()) {
                         latest.set(thrown);
                     } else {
                         context.fireExceptionCaught(thrown);

@@ -9,7 +9,6 @@ import dev.headgate.internal.store.Step;
 import dev.headgate.internal.store.Store;
 import dev.headgate.internal.store.StoreStatus;
 import dev.headgate.internal.store.memory.SlidingLogs;
-import dev.headgate.internal.store.redisson.RedissonRunner;
 import dev.headgate.testing.RedisServer;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -53,7 +52,11 @@ public final class ClockedRedis implements Store {
     private final RedisRemote remote;
 
     public ClockedRedis() {
-        ScriptRunner real = RedissonRunner.forUrl(server.url());
+        this(RedisClientKind.REDISSON);
+    }
+
+    ClockedRedis(RedisClientKind client) {
+        ScriptRunner real = client.runner(server.url());
         remote = RedisRemote.open(
                 new ForwardingRunner(real) {
                     @Override

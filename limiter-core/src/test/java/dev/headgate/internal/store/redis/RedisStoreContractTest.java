@@ -5,14 +5,28 @@ import dev.headgate.internal.store.CalendarContract;
 import dev.headgate.internal.store.FirstUseContract;
 import dev.headgate.internal.store.LockoutContract;
 import dev.headgate.internal.store.Timeline;
-import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.params.AfterParameterizedClassInvocation;
+import org.junit.jupiter.params.BeforeParameterizedClassInvocation;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.EnumSource;
 
+@ParameterizedClass
+@EnumSource(RedisClientKind.class)
 class RedisStoreContractTest implements AlgorithmContract, CalendarContract, FirstUseContract, LockoutContract {
-    private static final ClockedRedis REDIS = new ClockedRedis();
+    private static ClockedRedis redis;
 
-    @AfterAll
+    @Parameter
+    RedisClientKind client;
+
+    @BeforeParameterizedClassInvocation
+    static void start(RedisClientKind client) {
+        redis = new ClockedRedis(client);
+    }
+
+    @AfterParameterizedClassInvocation
     static void stop() {
-        REDIS.close();
+        redis.close();
     }
 
     @Override
@@ -22,6 +36,6 @@ class RedisStoreContractTest implements AlgorithmContract, CalendarContract, Fir
 
     @Override
     public Timeline timeline() {
-        return new Timeline(REDIS, REDIS.clock);
+        return new Timeline(redis, redis.clock);
     }
 }

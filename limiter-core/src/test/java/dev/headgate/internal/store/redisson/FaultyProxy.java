@@ -9,13 +9,13 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 
 /** Stands between a client and a loopback port. Requests always get through; replies can be held back or lost. */
-final class FaultyProxy implements AutoCloseable {
+public final class FaultyProxy implements AutoCloseable {
     private final ServerSocket listener = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
     private final List<Socket> sockets = new CopyOnWriteArrayList<>();
     private volatile CompletableFuture<Void> gate = CompletableFuture.completedFuture(null);
     private volatile int target;
 
-    FaultyProxy(int port) throws IOException {
+    public FaultyProxy(int port) throws IOException {
         target = port;
         inBackground(() -> {
             while (!listener.isClosed()) {
@@ -28,7 +28,7 @@ final class FaultyProxy implements AutoCloseable {
         });
     }
 
-    String url() {
+    public String url() {
         return "redis://127.0.0.1:" + listener.getLocalPort();
     }
 
@@ -37,7 +37,7 @@ final class FaultyProxy implements AutoCloseable {
         target = port;
     }
 
-    void holdReplies() {
+    public void holdReplies() {
         gate = new CompletableFuture<>();
     }
 
@@ -46,7 +46,7 @@ final class FaultyProxy implements AutoCloseable {
     }
 
     /** Cuts every connection, and with it the replies that are held. */
-    void loseReplies() throws IOException {
+    public void loseReplies() throws IOException {
         for (Socket socket : sockets) {
             socket.close();
         }

@@ -18,11 +18,11 @@ import java.util.UUID;
 import java.util.concurrent.Callable;
 
 /** Limiters for which Redis makes every decision, so that each answer shows what Redis holds. */
-final class Limiters {
+public final class Limiters {
     private Limiters() {}
 
     /** Has the policy "ten". */
-    static LimiterBuilder builder() {
+    public static LimiterBuilder builder() {
         return Limiter.builder()
                 .redisTimeout(Duration.ofSeconds(20))
                 .policy(strict("ten", 10).build());
@@ -37,7 +37,7 @@ final class Limiters {
     }
 
     /** Takes one of ten, and says "N left", "refused" or "outage". */
-    static String take(Limiter limiter, String key) {
+    public static String take(Limiter limiter, String key) {
         Permit permit = limiter.tryAcquire("ten", key);
         if (permit.degraded()) {
             return "outage";
@@ -45,12 +45,12 @@ final class Limiters {
         return permit.granted() ? permit.remaining() + " left" : "refused";
     }
 
-    static Limiter connected(Limiter limiter) {
+    public static Limiter connected(Limiter limiter) {
         eventually(() -> take(limiter, UUID.randomUUID().toString()).equals("9 left"));
         return limiter;
     }
 
-    static void eventually(Callable<Boolean> condition) {
+    public static void eventually(Callable<Boolean> condition) {
         await().atMost(Duration.ofMinutes(1))
                 .pollDelay(Duration.ZERO)
                 .pollInterval(Duration.ofMillis(30))

@@ -9,8 +9,10 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
 import dev.headgate.Call;
 import dev.headgate.Fleets;
+import dev.headgate.LettuceRedis;
 import dev.headgate.Limit;
 import dev.headgate.Limiter;
+import dev.headgate.LimiterBuilder;
 import dev.headgate.Permit;
 import dev.headgate.Policy;
 import dev.headgate.Usage;
@@ -20,8 +22,13 @@ import dev.headgate.internal.store.Remote;
 import dev.headgate.internal.store.RemoteFailure;
 import dev.headgate.internal.store.Step;
 import dev.headgate.internal.store.Timeline;
+import dev.headgate.internal.store.lettuce.LettuceRunner;
+import dev.headgate.internal.store.lettuce.LettuceSetup;
+import dev.headgate.internal.store.redis.RedisClientKind;
 import dev.headgate.internal.store.redis.RedisRemote;
+import dev.headgate.internal.store.redis.ScriptRunner;
 import dev.headgate.testing.RedisServer;
+import io.lettuce.core.AbstractRedisClient;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -34,15 +41,20 @@ import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.AfterParameterizedClassInvocation;
+import org.junit.jupiter.params.BeforeParameterizedClassInvocation;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** Three masters, reached with the manual's Redisson file and ACL. */
 @Tag("slow")
+@ParameterizedClass
+@EnumSource(RedisClientKind.class)
 class RedisClusterTest {
     private static final long PLENTY = 1_000_000;
     private static final List<RedisServer> MASTERS = new ArrayList<>();
@@ -55,8 +67,12 @@ class RedisClusterTest {
     private static Path file;
     private static Limiter limiter;
 
-    @BeforeAll
-    static void start() throws IOException {
+    @Parameter
+    RedisClientKind client;
+
+    @BeforeParameterizedClassInvocation
+    static void start(RedisClientKind client) throws IOException {
+        MASTERS.clear();
         List<String> create = new ArrayList<>(List.of("--cluster-yes", "--cluster", "create"));
         for (int i = 0; i < 3; i++) {
             MASTERS.add(RedisServer.start("--cluster-enabled", "yes"));
@@ -68,8 +84,7 @@ class RedisClusterTest {
                 .allMatch(master -> master.cli("cluster", "info").contains("state:ok")));
         Limit plenty = Limit.parse(PLENTY + "/year").withExact(true);
         file = Limiters.documentedFile(folder, "clusterServersConfig", MASTERS.get(0), "");
-        limiter = connected(Limiters.builder()
-                .redisConfig(file)
+        limiter = connected(builder(client)
                 .policy(strict("two", 2).build())
                 .policy(strict("login", 2).lockout("366d").build())
                 .policy(strict("three", 3).build())
@@ -84,12 +99,23 @@ class RedisClusterTest {
         Fleets.leave(limiter);
     }
 
+    private static AbstractRedisClient lettuce() {
+        return RedisClientKind.lettuceCluster(
+                RedisClientKind.asDocumentedUser(MASTERS.get(0).url()));
+    }
+
+    private static LimiterBuilder builder(RedisClientKind client) {
+        return client == RedisClientKind.REDISSON
+                ? Limiters.builder().redisConfig(file)
+                : Limiters.builder().lettuce(LettuceRedis.of(lettuce()));
+    }
+
     @BeforeEach
     void empty() {
         MASTERS.forEach(master -> master.cli("flushall"));
     }
 
-    @AfterAll
+    @AfterParameterizedClassInvocation
     static void stop() {
         try (Limiter closing = limiter) {
             MASTERS.forEach(RedisServer::close);
@@ -221,8 +247,11 @@ class RedisClusterTest {
         eventually(() -> granted.get() > before + 20);
     }
 
-    private static RedisRemote openRemote() {
-        RedisRemote remote = RedisRemote.open(RedissonRunner.forFile(file), "headgate", 25_000);
+    private RedisRemote openRemote() {
+        ScriptRunner runner = client == RedisClientKind.REDISSON
+                ? RedissonRunner.forFile(file)
+                : LettuceRunner.open(LettuceSetup.of(lettuce()));
+        RedisRemote remote = RedisRemote.open(runner, "headgate", 25_000);
         assertThat(remote.awaitConnection(Duration.ofMinutes(1))).isNull();
         return remote;
     }
@@ -277,7 +306,7 @@ class RedisClusterTest {
     @Test
     void startUpLoadsTheScriptOnEveryMasterAndChargesNothing() {
         MASTERS.forEach(master -> master.cli("script", "flush"));
-        Limiters.builder().redisConfig(file).build().close();
+        builder(client).build().close();
 
         // The master that took the first write also has the script that reads the eviction policy.
         eventually(() -> MASTERS.stream().allMatch(master -> master.figure("number_of_cached_scripts") >= 1));
@@ -285,9 +314,20 @@ class RedisClusterTest {
     }
 
     @Test
+    void aNodeOnTheOtherClientSharesTheCounters() {
+        RedisClientKind other = client == RedisClientKind.REDISSON ? RedisClientKind.LETTUCE : RedisClientKind.REDISSON;
+        try (Limiter second = connected(builder(other).build())) {
+            for (int i = 0; i < 10; i++) {
+                assertThat(take(limiter, "caller" + i)).isEqualTo("9 left");
+                assertThat(take(second, "caller" + i)).isEqualTo("8 left");
+            }
+        }
+    }
+
+    @Test
     void aClusterThatIsGivenAsAUrlStopsStartUp() {
         assertThatIllegalStateException()
-                .isThrownBy(Limiters.builder().redisUrl(MASTERS.get(0).url())::build)
-                .withMessageContaining("clusterServersConfig");
+                .isThrownBy(client.on(Limiters.builder(), MASTERS.get(0).url())::build)
+                .withMessageContaining(client == RedisClientKind.REDISSON ? "clusterServersConfig" : "cluster.nodes");
     }
 }

@@ -8,8 +8,12 @@ import static dev.headgate.internal.store.redisson.RedisSetUpTest.addDocumentedU
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.headgate.Call;
+import dev.headgate.LettuceRedis;
 import dev.headgate.Limiter;
+import dev.headgate.LimiterBuilder;
+import dev.headgate.internal.store.redis.RedisClientKind;
 import dev.headgate.testing.RedisServer;
+import io.lettuce.core.AbstractRedisClient;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -21,10 +25,18 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** A master is killed, and what had reached its replica still counts. The files and the ACL are the manual's. */
 @Tag("slow")
+@ParameterizedClass
+@EnumSource(RedisClientKind.class)
 class RedisFailoverTest {
+    @Parameter
+    RedisClientKind client;
+
     private final List<RedisServer> servers = new ArrayList<>();
 
     @TempDir
@@ -61,9 +73,10 @@ class RedisFailoverTest {
         sentinel.cli("sentinel", "monitor", "limits", "127.0.0.1", port(master), "1");
         eventually(() -> sentinel.cli("sentinel", "replicas", "limits").contains("master-link-status\nok"));
         Path file = documentedFile(folder, "sentinelServersConfig", sentinel, "  checkSentinelsList: false\n");
+        String uri = "redis-sentinel://headgate:PASSWORD@127.0.0.1:" + port(sentinel) + "#limits";
 
         failOver(
-                file,
+                on(file, RedisClientKind.lettuce(uri)),
                 master,
                 replica,
                 () -> sentinel.cli("sentinel", "set", "limits", "down-after-milliseconds", "1000"));
@@ -90,18 +103,26 @@ class RedisFailoverTest {
         Path file = documentedFile(folder, "clusterServersConfig", master, "");
 
         // With no other masters to elect it, the replica is promoted by command.
-        failOver(file, master, replica, () -> replica.cli("cluster", "failover", "takeover"));
+        failOver(
+                on(file, RedisClientKind.lettuceCluster(RedisClientKind.asDocumentedUser(master.url()))),
+                master,
+                replica,
+                () -> replica.cli("cluster", "failover", "takeover"));
     }
 
     private static void awaitLink(RedisServer replica) {
         eventually(() -> replica.cli("info", "replication").contains("master_link_status:up"));
     }
 
-    private static void failOver(Path file, RedisServer master, RedisServer replica, Runnable promote) {
-        try (Limiter limiter = connected(Limiters.builder()
-                .redisConfig(file)
-                .redisTimeout(Duration.ofSeconds(1))
-                .build())) {
+    private LimiterBuilder on(Path redissonFile, AbstractRedisClient lettuce) {
+        return client == RedisClientKind.REDISSON
+                ? Limiters.builder().redisConfig(redissonFile)
+                : Limiters.builder().lettuce(LettuceRedis.of(lettuce));
+    }
+
+    private static void failOver(LimiterBuilder builder, RedisServer master, RedisServer replica, Runnable promote) {
+        try (Limiter limiter =
+                connected(builder.redisTimeout(Duration.ofSeconds(1)).build())) {
             master.cli("flushall");
             assertThat(take(limiter, "a")).isEqualTo("9 left");
             limiter.block(Call.to("ten", "eve"), Duration.ofHours(1), "leaked");

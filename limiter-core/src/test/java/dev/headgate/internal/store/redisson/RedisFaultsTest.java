@@ -9,8 +9,10 @@ import dev.headgate.Cost;
 import dev.headgate.Fleets;
 import dev.headgate.Limit;
 import dev.headgate.Limiter;
+import dev.headgate.LimiterBuilder;
 import dev.headgate.Permit;
 import dev.headgate.Policy;
+import dev.headgate.internal.store.redis.RedisClientKind;
 import dev.headgate.testing.LogCapture;
 import dev.headgate.testing.RedisServer;
 import java.io.IOException;
@@ -23,11 +25,19 @@ import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 @Tag("slow")
+@ParameterizedClass
+@EnumSource(RedisClientKind.class)
 class RedisFaultsTest {
+    @Parameter
+    RedisClientKind client;
+
     private final RedisServer redis = RedisServer.start();
     private final LogCapture log = new LogCapture();
 
@@ -37,11 +47,12 @@ class RedisFaultsTest {
         redis.close();
     }
 
+    private LimiterBuilder on(String url) {
+        return client.on(Limiters.builder(), url);
+    }
+
     private Limiter impatient(String url) {
-        return connected(Limiters.builder()
-                .redisUrl(url)
-                .redisTimeout(Duration.ofMillis(500))
-                .build());
+        return connected(on(url).redisTimeout(Duration.ofMillis(500)).build());
     }
 
     private void assertOutage(Limiter limiter, String cause) {
@@ -92,8 +103,7 @@ class RedisFaultsTest {
     void settlingAndLookingDoNotRenewTheShareWhileRedisOnlyReads() {
         Policy budget =
                 Policy.named("budget").limit(Limit.parse("1000 tokens/year")).build();
-        try (Limiter limiter = connected(
-                Limiters.builder().policy(budget).redisUrl(redis.url()).build())) {
+        try (Limiter limiter = connected(on(redis.url()).policy(budget).build())) {
             limiter.usage("budget", "a");
             redis.cli("config", "set", "maxmemory", "1");
             int granted = 0;
@@ -130,8 +140,7 @@ class RedisFaultsTest {
 
     @Test
     void scriptsFlushed() {
-        try (Limiter limiter =
-                connected(Limiters.builder().redisUrl(redis.url()).build())) {
+        try (Limiter limiter = connected(on(redis.url()).build())) {
             assertThat(take(limiter, "a")).isEqualTo("9 left");
             redis.cli("script", "flush");
             assertThat(take(limiter, "a")).isEqualTo("8 left");
@@ -172,8 +181,7 @@ class RedisFaultsTest {
         Policy lenient =
                 Limiters.strict("lenient", 10).onOutage(Policy.OnOutage.LOCAL).build();
         try (FaultyProxy proxy = new FaultyProxy(redis.port());
-                Limiter limiter = connected(
-                        Limiters.builder().policy(lenient).redisUrl(proxy.url()).build())) {
+                Limiter limiter = connected(on(proxy.url()).policy(lenient).build())) {
             Fleets.leave(limiter);
             redis.cli("flushall");
             proxy.holdReplies();
@@ -195,13 +203,9 @@ class RedisFaultsTest {
                 .limit("calendar", Limit.parse("3/year").withExact(true))
                 .build();
         InstantSource wrong = InstantSource.offset(InstantSource.system(), error);
-        try (Limiter right = connected(
-                        Limiters.builder().policy(mixed).redisUrl(redis.url()).build());
-                Limiter off = connected(Limiters.builder()
-                        .policy(mixed)
-                        .redisUrl(redis.url())
-                        .timeSource(wrong)
-                        .build())) {
+        try (Limiter right = connected(on(redis.url()).policy(mixed).build());
+                Limiter off = connected(
+                        on(redis.url()).policy(mixed).timeSource(wrong).build())) {
             List<Permit> permits = List.of(off, right, off, right, off).stream()
                     .map(limiter -> limiter.tryAcquire("mixed", "a"))
                     .toList();
@@ -218,8 +222,7 @@ class RedisFaultsTest {
 
     @Test
     void aForeignValueTroublesOneCallerAndIsNoOutage() {
-        try (Limiter limiter =
-                connected(Limiters.builder().redisUrl(redis.url()).build())) {
+        try (Limiter limiter = connected(on(redis.url()).build())) {
             Fleets.leave(limiter);
             redis.cli("flushall");
             assertThat(take(limiter, "a")).isEqualTo("9 left");
@@ -238,10 +241,11 @@ class RedisFaultsTest {
     @Test
     void downAtStartUpAndJoinedLaterWithAWrongPasswordReported() {
         redis.kill();
-        try (Limiter limiter = Limiters.builder().redisUrl(redis.url()).build();
-                Limiter mistaken = Limiters.builder()
-                        .redisUrl(redis.url().replace("//", "//nobody:hunter2@"))
-                        .build()) {
+        // Each waits for Redis, so they start side by side.
+        CompletableFuture<Limiter> starting =
+                CompletableFuture.supplyAsync(on(redis.url().replace("//", "//nobody:hunter2@"))::build);
+        try (Limiter limiter = on(redis.url()).build();
+                Limiter mistaken = starting.join()) {
             assertThat(take(limiter, "a")).isEqualTo("outage");
             redis.restart();
 

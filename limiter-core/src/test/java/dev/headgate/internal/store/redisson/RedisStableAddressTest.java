@@ -8,6 +8,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.headgate.Limiter;
 import dev.headgate.LimiterBuilder;
+import dev.headgate.internal.store.redis.ReadOnlyRounds;
+import dev.headgate.internal.store.redis.RedisClientKind;
 import dev.headgate.testing.LogCapture;
 import dev.headgate.testing.RedisServer;
 import java.io.IOException;
@@ -20,6 +22,8 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.redisson.Redisson;
 import org.redisson.api.RedissonClient;
 import org.redisson.config.Config;
@@ -55,13 +59,14 @@ class RedisStableAddressTest {
         }
     }
 
-    @Test
-    void aUrlFollowsAndLeavesNoConnectionBehind() {
+    @ParameterizedTest
+    @EnumSource
+    void aUrlFollowsAndLeavesNoConnectionBehind(RedisClientKind client) {
         RedisSetUpTest.addDocumentedUser(former);
         RedisSetUpTest.addDocumentedUser(next);
         String url = address.url().replace("//", "//headgate:PASSWORD@");
-        try (Limiter staying = connected(Limiters.builder().redisUrl(url).build())) {
-            assertFollows(Limiters.builder().redisUrl(url));
+        try (Limiter staying = connected(client.on(Limiters.builder(), url).build())) {
+            assertFollows(client.on(Limiters.builder(), url));
             connected(staying);
             eventually(() -> !former.cli("client", "list").contains("user=headgate"));
         }
@@ -118,11 +123,11 @@ class RedisStableAddressTest {
                         return masters.pools();
                     },
                     micros::get);
-            while (micros.get() < (Reconnector.ROUNDS_TO_REPORT - 1) * Reconnector.PACE_MICROS) {
+            while (micros.get() < (ReadOnlyRounds.ROUNDS_TO_REPORT - 1) * ReadOnlyRounds.PACE_MICROS) {
                 reconnector.metReadOnly();
-                micros.addAndGet(Reconnector.PACE_MICROS / 10);
+                micros.addAndGet(ReadOnlyRounds.PACE_MICROS / 10);
             }
-            assertThat(rounds).hasValue(Reconnector.ROUNDS_TO_REPORT - 1);
+            assertThat(rounds).hasValue(ReadOnlyRounds.ROUNDS_TO_REPORT - 1);
             assertThat(log.lines()).isEmpty();
 
             reconnector.metReadOnly();

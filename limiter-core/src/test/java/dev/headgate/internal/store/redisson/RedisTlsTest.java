@@ -6,8 +6,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
+import dev.headgate.LettuceRedis;
 import dev.headgate.Limiter;
+import dev.headgate.internal.store.redis.RedisClientKind;
 import dev.headgate.testing.RedisServer;
+import io.lettuce.core.ClientOptions;
+import io.lettuce.core.RedisClient;
+import io.lettuce.core.SslOptions;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
@@ -45,10 +50,25 @@ class RedisTlsTest {
             assertThatIllegalStateException()
                     .isThrownBy(Limiters.builder().redisUrl(url)::build)
                     .withMessageContaining("certificate");
+            RedisClient lettuce = RedisClientKind.lettuce(url);
+            assertThatIllegalStateException()
+                    .isThrownBy(Limiters.builder().lettuce(LettuceRedis.of(lettuce))::build)
+                    .withMessageContaining("certificate");
+            SslOptions trusting = SslOptions.builder()
+                    .truststore(trustStore.toFile(), "changeit")
+                    .build();
+            lettuce.setOptions(ClientOptions.builder().sslOptions(trusting).build());
+            try (Limiter limiter =
+                    Limiters.builder().lettuce(LettuceRedis.of(lettuce)).build()) {
+                assertThat(take(connected(limiter), "a")).isEqualTo("8 left");
+            }
 
             redis.cli("config", "set", "tls-auth-clients", "yes");
             assertThatIllegalStateException()
                     .isThrownBy(Limiters.builder().redisConfig(file)::build)
+                    .withMessageContaining("certificate");
+            assertThatIllegalStateException()
+                    .isThrownBy(Limiters.builder().lettuce(LettuceRedis.of(lettuce))::build)
                     .withMessageContaining("certificate");
         }
     }

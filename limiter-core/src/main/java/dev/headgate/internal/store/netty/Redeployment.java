@@ -1,4 +1,4 @@
-package dev.headgate.internal.store.redisson;
+package dev.headgate.internal.store.netty;
 
 import io.netty.util.concurrent.FastThreadLocal;
 import io.netty.util.concurrent.FastThreadLocalThread;
@@ -10,14 +10,14 @@ import java.util.function.Supplier;
  * Keeps Netty from holding a web application in memory after it is undeployed. Where Netty is on the JVM's own class
  * path it can hold nothing, and this does nothing.
  */
-final class Redeployment {
+public final class Redeployment {
     private static final boolean POSSIBLE =
             !ClassLoader.getSystemClassLoader().equals(FastThreadLocal.class.getClassLoader());
 
     private Redeployment() {}
 
     /** Netty leaves thread-locals on every thread that calls it. Those that were there before are someone else's. */
-    static <T> T leavingNoThreadLocals(Supplier<T> call) {
+    public static <T> T leavingNoThreadLocals(Supplier<T> call) {
         if (!POSSIBLE || Thread.currentThread() instanceof FastThreadLocalThread || FastThreadLocal.size() > 0) {
             return call.get();
         }

@@ -1,0 +1,23 @@
+package dev.headgate.internal.engine;
+
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The one line that a limiter logs as it starts. */
+final class StartUpLine {
+    private static final Logger LOG = LoggerFactory.getLogger(StartUpLine.class);
+
+    private StartUpLine() {}
+
+    /** With a cure for a Redis that goes unused, it is a warning. */
+    static void log(Origins origins, int policies, @Nullable String cure) {
+        String line = "Headgate counts in " + origins.counters() + ", with " + policies
+                + (policies == 1 ? " policy" : " policies") + " from " + origins.rules();
+        if (cure == null) {
+            LOG.info(line);
+        } else {
+            LOG.warn("{}. The application has a Redis, but each copy of it counts alone. {}", line, cure);
+        }
+    }
+}
