@@ -23,12 +23,17 @@ import org.jspecify.annotations.Nullable;
 final class ClusterTopology implements Topology {
     private static final int FIRST_SLOT_FIELD = 8;
 
-    private record Layout(@Nullable RedisURI[] bySlot, List<RedisURI> masters, List<RedisURI> others) {}
+    /** It is not changed once it has been read. */
+    private static final class Layout {
+        final @Nullable RedisURI[] bySlot = new RedisURI[SlotHash.SLOT_COUNT];
+        final List<RedisURI> masters = new ArrayList<>();
+        final List<RedisURI> others = new ArrayList<>();
+    }
 
     private final List<RedisURI> seeds;
     private final ServerConnections connections;
     private final Ticker ticker;
-    private volatile Layout layout = new Layout(new RedisURI[SlotHash.SLOT_COUNT], List.of(), List.of());
+    private volatile Layout layout = new Layout();
 
     ClusterTopology(List<RedisURI> seeds, ServerConnections connections, Ticker ticker) {
         this.seeds = seeds.stream().map(ServerUris::copyOf).toList();
@@ -67,7 +72,7 @@ final class ClusterTopology implements Topology {
 
     /** A line is {@code ID HOST:PORT@BUS FLAGS}, five more fields, and ranges of slots. */
     private static Layout read(String lines, RedisURI asked) {
-        Layout found = new Layout(new RedisURI[SlotHash.SLOT_COUNT], new ArrayList<>(), new ArrayList<>());
+        Layout found = new Layout();
         for (String line : lines.lines().toList()) {
             String[] fields = line.split(" ", -1);
             if (fields.length < FIRST_SLOT_FIELD || fields[2].contains("noaddr")) {

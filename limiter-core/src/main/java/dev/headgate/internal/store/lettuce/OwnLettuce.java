@@ -17,7 +17,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -80,9 +79,9 @@ final class OwnLettuce {
     CompletableFuture<StatefulRedisConnection<byte[], byte[]>> connect(RedisURI server) {
         RedisURI timed = ServerUris.copyOf(server);
         timed.setTimeout(handshakeTimeout);
-        return CompletableFuture.supplyAsync(
-                        () -> client.connectAsync(ByteArrayCodec.INSTANCE, timed), task -> ticker.schedule(0, task))
-                .thenCompose(Function.identity());
+        return CompletableFuture.completedFuture(timed)
+                .thenComposeAsync(
+                        uri -> client.connectAsync(ByteArrayCodec.INSTANCE, uri), task -> ticker.schedule(0, task));
     }
 
     void close() {
