@@ -373,7 +373,7 @@ class RedisSetUpTest {
     @Test
     void withoutRedissonLocalLimitsWorkAndRedisNamesTheDependency() throws Exception {
         String classPath = Stream.of(System.getProperty("java.class.path").split(File.pathSeparator, 0))
-                .filter(entry -> !Path.of(entry).getFileName().toString().matches("(redisson|netty)-.*\\.jar"))
+                .filter(entry -> !Path.of(entry).getFileName().toString().matches("(redisson|lettuce|netty)-.*\\.jar"))
                 .collect(Collectors.joining(File.pathSeparator));
         assertThat(runToItsEnd(classPath)).contains("local: true", "add the dependency org.redisson:redisson");
     }
