@@ -15,6 +15,7 @@ module dev.headgate.spring {
     requires static kotlinx.coroutines.core;
     requires static kotlinx.coroutines.reactive;
     requires static kotlinx.coroutines.reactor;
+    requires static lettuce.core;
     requires static micrometer.core;
     requires static org.apache.tomcat.embed.core;
     requires static org.jspecify;
@@ -23,6 +24,7 @@ module dev.headgate.spring {
     requires static redisson;
     requires static spring.boot.actuator;
     requires static spring.boot.health;
+    requires static spring.data.redis;
     requires static spring.security.core;
     requires static spring.security.web;
     requires static spring.test;
@@ -40,4 +42,5 @@ module dev.headgate.spring {
     opens dev.headgate.spring.test;
     opens dev.headgate.spring.internal.reactive;
     opens dev.headgate.spring.internal.webflux;
+    opens dev.headgate.spring.internal.redis;
 }

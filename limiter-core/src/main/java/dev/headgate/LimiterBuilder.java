@@ -12,6 +12,7 @@ import dev.headgate.internal.engine.Engine;
 import dev.headgate.internal.engine.LimiterSettings;
 import dev.headgate.internal.model.Source;
 import dev.headgate.internal.model.TimeSpans;
+import dev.headgate.internal.observe.Console;
 import dev.headgate.internal.resolver.PlanLookup;
 import dev.headgate.internal.text.Spelling;
 import java.net.URL;
@@ -37,11 +38,13 @@ import org.redisson.api.RedissonClient;
  */
 public final class LimiterBuilder {
     static {
-        // Redisson and Micrometer may be on the class path, which a named module does not read unless it asks to.
+        // Redisson, Lettuce and Micrometer may be on the class path, which a named module does not read unless it asks
+        // to.
         // LimiterMetrics cannot ask for itself: its interface is checked before any of its code runs.
         for (ClassLoader loader = LimiterBuilder.class.getClassLoader(); loader != null; loader = loader.getParent()) {
             LimiterBuilder.class.getModule().addReads(loader.getUnnamedModule());
         }
+        Console.adviseWith((builder, cure) -> builder.unusedRedisCure = cure);
     }
 
     private final Map<String, Policy> policies = new LinkedHashMap<>();
@@ -63,8 +66,10 @@ public final class LimiterBuilder {
     /** Whether to do without Redis and the webhook, as an application's tests do. */
     boolean isolated;
 
-    /** Untyped, so that this class loads without Redisson. */
-    private @Nullable Object redissonClient;
+    /** Untyped, so that this class loads without Redisson or Lettuce. */
+    private @Nullable Object client;
+
+    private @Nullable String unusedRedisCure;
 
     LimiterBuilder() {}
 
@@ -136,7 +141,16 @@ public final class LimiterBuilder {
 
     /** Shares counters through the application's own client, in place of any URL or file. It is never closed. */
     public LimiterBuilder redisson(RedissonClient client) {
-        this.redissonClient = requireNonNull(client, "client");
+        this.client = requireNonNull(client, "client");
+        return this;
+    }
+
+    /**
+     * Shares counters through the Redis of the application's Lettuce client, in place of any URL, file or Redisson client.
+     * Redisson is not needed.
+     */
+    public LimiterBuilder lettuce(LettuceRedis redis) {
+        this.client = requireNonNull(redis, "redis").setup;
         return this;
     }
 
@@ -265,7 +279,7 @@ public final class LimiterBuilder {
                 Map.copyOf(planResolvers),
                 List.copyOf(listeners),
                 timeSource,
-                isolated ? null : redissonClient)));
+isolated ? null : client, isolated ? null : unusedRedisCure)));
     }
 
     private Set<String> resolverNames() {

@@ -62,6 +62,7 @@ final class EngineConsole extends Console {
     private final Ticker ticker;
     private final ShutdownWait shutdownWait;
     private final Runnable forgetCalls;
+    private final Origins origins;
     private final AtomicReference<BodyUse> bodyUseOfMethods = new AtomicReference<>(BodyUse.NONE);
 
     EngineConsole(
@@ -78,6 +79,7 @@ final class EngineConsole extends Console {
             LongSupplier clock,
             Ticker ticker,
             ShutdownWait shutdownWait,
+Origins origins,
             Runnable forgetCalls) {
         this.forgetCalls = forgetCalls;
         this.rules = rules;
@@ -93,6 +95,7 @@ final class EngineConsole extends Console {
         this.clock = clock;
         this.ticker = ticker;
         this.shutdownWait = shutdownWait;
+        this.origins = origins;
     }
 
     @Override
@@ -118,6 +121,16 @@ final class EngineConsole extends Console {
     @Override
     public Runnable schedule(Duration delay, Runnable task) {
         return ticker.schedule(TimeUnit.MICROSECONDS.convert(delay), task)::cancel;
+    }
+
+    @Override
+    public String countersLocation() {
+        return origins.counters();
+    }
+
+    @Override
+    public String rulesOrigin() {
+        return origins.rules();
     }
 
     @Override
