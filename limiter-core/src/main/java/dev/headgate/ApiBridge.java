@@ -53,6 +53,11 @@ final class ApiBridge implements Bridge {
     }
 
     @Override
+    public void warnOfUnusedRedis(LimiterBuilder builder, String cure) {
+        builder.unusedRedisCure = cure;
+    }
+
+    @Override
     public Limit wrap(LimitSpec spec) {
         return Limit.wrap(spec);
     }

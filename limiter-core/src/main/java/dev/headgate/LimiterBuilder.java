@@ -12,7 +12,6 @@ import dev.headgate.internal.engine.Engine;
 import dev.headgate.internal.engine.LimiterSettings;
 import dev.headgate.internal.model.Source;
 import dev.headgate.internal.model.TimeSpans;
-import dev.headgate.internal.observe.Console;
 import dev.headgate.internal.resolver.PlanLookup;
 import dev.headgate.internal.text.Spelling;
 import java.net.URL;
@@ -44,7 +43,6 @@ public final class LimiterBuilder {
         for (ClassLoader loader = LimiterBuilder.class.getClassLoader(); loader != null; loader = loader.getParent()) {
             LimiterBuilder.class.getModule().addReads(loader.getUnnamedModule());
         }
-        Console.adviseWith((builder, cure) -> builder.unusedRedisCure = cure);
     }
 
     private final Map<String, Policy> policies = new LinkedHashMap<>();
@@ -69,7 +67,8 @@ public final class LimiterBuilder {
     /** Untyped, so that this class loads without Redisson or Lettuce. */
     private @Nullable Object client;
 
-    private @Nullable String unusedRedisCure;
+    @Nullable
+    String unusedRedisCure;
 
     LimiterBuilder() {}
 
@@ -279,7 +278,8 @@ public final class LimiterBuilder {
                 Map.copyOf(planResolvers),
                 List.copyOf(listeners),
                 timeSource,
-isolated ? null : client, isolated ? null : unusedRedisCure)));
+                isolated ? null : client,
+                isolated ? null : unusedRedisCure)));
     }
 
     private Set<String> resolverNames() {

@@ -47,6 +47,9 @@ public interface Bridge {
     /** Keeps a limiter from Redis and from its webhook, whatever its rules and its builder say. */
     void isolate(LimiterBuilder builder);
 
+    /** Makes the start-up line a warning with this cure, should the limiter count in memory. */
+    void warnOfUnusedRedis(LimiterBuilder builder, String cure);
+
     Limit wrap(LimitSpec spec);
 
     Call wrap(CallPart part);

@@ -137,7 +137,8 @@ public final class Engine {
                 clock,
                 ticker,
                 shutdownWait,
-origins, this::forgetCalls);
+                origins,
+                this::forgetCalls);
         fleet.start();
         reloads.watch(rules);
         StartUpLine.log(origins, first.policies().size(), shared ? null : settings.unusedRedisCure());

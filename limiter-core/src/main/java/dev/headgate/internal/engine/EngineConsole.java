@@ -79,7 +79,7 @@ final class EngineConsole extends Console {
             LongSupplier clock,
             Ticker ticker,
             ShutdownWait shutdownWait,
-Origins origins,
+            Origins origins,
             Runnable forgetCalls) {
         this.forgetCalls = forgetCalls;
         this.rules = rules;

@@ -3,7 +3,6 @@ package dev.headgate.internal.observe;
 import dev.headgate.Caller;
 import dev.headgate.Limiter;
 import dev.headgate.ManualTimeSource;
-import dev.headgate.LimiterBuilder;
 import dev.headgate.Plan;
 import dev.headgate.Policy;
 import dev.headgate.internal.fleet.CallerName;
@@ -19,7 +18,6 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -28,7 +26,6 @@ import org.jspecify.annotations.Nullable;
 /** An operator's view of one limiter. Every figure is this node's, but for those of the fleet. Nothing is recorded until an observer is attached. */
 public abstract class Console {
     private static volatile @Nullable Function<Limiter, Console> finder;
-    private static volatile @Nullable BiConsumer<LimiterBuilder, String> adviser;
 
     /**
      * The state of the store.
@@ -74,16 +71,6 @@ public abstract class Console {
 
     public static Console of(Limiter limiter) {
         return Objects.requireNonNull(finder).apply(Objects.requireNonNull(limiter, "limiter"));
-    }
-
-    /** Called by {@link LimiterBuilder} as it is loaded, for the same reason. */
-    public static void adviseWith(BiConsumer<LimiterBuilder, String> way) {
-        adviser = way;
-    }
-
-    /** Makes the start-up line a warning with this cure, should the limiter count in memory. */
-    public static void warnOfUnusedRedis(LimiterBuilder builder, String cure) {
-        Objects.requireNonNull(adviser).accept(builder, cure);
     }
 
     /** Waits as closing does, and out of the same timeout, but leaves the limiter open. */

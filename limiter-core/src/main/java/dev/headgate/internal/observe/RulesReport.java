@@ -16,6 +16,7 @@ public final class RulesReport {
     /** A policy's customers are left out, since their keys may be secrets. */
     public static Map<String, @Nullable Object> of(List<Policy> policies, Console console) {
         Map<String, @Nullable Object> report = new LinkedHashMap<>();
+        report.put("from", console.rulesOrigin());
         report.put("loaded-at", console.rulesLoadedAt().toString());
         report.put("reload-error", console.reloadError());
         report.put(

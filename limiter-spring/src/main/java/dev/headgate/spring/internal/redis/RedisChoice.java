@@ -1,7 +1,8 @@
 package dev.headgate.spring.internal.redis;
 
+import static dev.headgate.internal.api.Bridge.API;
+
 import dev.headgate.LimiterBuilder;
-import dev.headgate.internal.observe.Console;
 import dev.headgate.spring.LimiterCustomizer;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -46,7 +47,7 @@ final class RedisChoice implements LimiterCustomizer, Ordered, SmartInitializing
         if (wanted == null) {
             String cure = cure();
             if (cure != null) {
-                Console.warnOfUnusedRedis(builder, cure + "; or set " + PROPERTY + "=false to keep them in memory");
+                API.warnOfUnusedRedis(builder, cure + "; or set " + PROPERTY + "=false to keep them in memory");
             }
         } else if (wanted) {
             if (!isPresent(FACTORY) || !isPresent("io.lettuce.core.RedisClient")) {
