@@ -71,6 +71,9 @@ class RefreshTest {
             Files.writeString(file, "other=1");
             refresher.refresh();
             assertThat(limiter.policies()).map(Policy::name).containsExactly("from-the-class-path", "own");
+            assertThat(Console.of(limiter).rulesOrigin())
+                    .contains("headgate.yaml")
+                    .doesNotContain("application.properties");
         }
     }
 }

@@ -55,7 +55,6 @@ public final class Engine {
     private final Listeners listeners;
     private final Alerts alerts;
 
-    private final Origins origins;
     private final EngineConsole console;
     private final PermitIssuer issuer;
     private final WaitQueues waitQueues;
@@ -122,7 +121,7 @@ public final class Engine {
                 clock,
                 manual ? Runnable::run : callbacks);
         shutdownWait = new ShutdownWait(rules, issuer);
-        origins = new Origins(Stores.describe(first.redis(), settings.client()), settings.rules());
+        String counters = Stores.describe(first.redis(), settings.client());
         console = new EngineConsole(
                 rules,
                 accounts,
@@ -137,11 +136,11 @@ public final class Engine {
                 clock,
                 ticker,
                 shutdownWait,
-                origins,
+                counters,
                 this::forgetCalls);
         fleet.start();
         reloads.watch(rules);
-        StartUpLine.log(origins, first.policies().size(), shared ? null : settings.unusedRedisCure());
+        StartUpLine.log(console, first.policies().size(), shared ? null : settings.unusedRedisCure());
     }
 
     private Account account(Policy policy, Identity who, @Nullable PlanBasis plan) {
@@ -149,7 +148,7 @@ public final class Engine {
     }
 
     public void replaceRules(UnaryOperator<RulesSource> change) {
-        origins.follow(change, noted -> reloads.replace(rules, noted));
+        reloads.replace(rules, change);
     }
 
     public ActiveRules rules() {

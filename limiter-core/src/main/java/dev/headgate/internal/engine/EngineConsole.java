@@ -62,7 +62,7 @@ final class EngineConsole extends Console {
     private final Ticker ticker;
     private final ShutdownWait shutdownWait;
     private final Runnable forgetCalls;
-    private final Origins origins;
+    private final String countersLocation;
     private final AtomicReference<BodyUse> bodyUseOfMethods = new AtomicReference<>(BodyUse.NONE);
 
     EngineConsole(
@@ -79,7 +79,7 @@ final class EngineConsole extends Console {
             LongSupplier clock,
             Ticker ticker,
             ShutdownWait shutdownWait,
-            Origins origins,
+            String countersLocation,
             Runnable forgetCalls) {
         this.forgetCalls = forgetCalls;
         this.rules = rules;
@@ -95,7 +95,7 @@ final class EngineConsole extends Console {
         this.clock = clock;
         this.ticker = ticker;
         this.shutdownWait = shutdownWait;
-        this.origins = origins;
+        this.countersLocation = countersLocation;
     }
 
     @Override
@@ -125,12 +125,12 @@ final class EngineConsole extends Console {
 
     @Override
     public String countersLocation() {
-        return origins.counters();
+        return countersLocation;
     }
 
     @Override
     public String rulesOrigin() {
-        return origins.rules();
+        return reloads.origin();
     }
 
     @Override

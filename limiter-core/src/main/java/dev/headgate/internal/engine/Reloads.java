@@ -4,6 +4,7 @@ import dev.headgate.internal.concurrent.Clocks;
 import dev.headgate.internal.concurrent.SystemTicker;
 import dev.headgate.internal.concurrent.Ticker;
 import dev.headgate.internal.config.Rules;
+import dev.headgate.internal.config.RulesOrigin;
 import dev.headgate.internal.config.RulesSource;
 import dev.headgate.internal.config.RulesWatcher;
 import dev.headgate.internal.fleet.Intervention;
@@ -31,7 +32,7 @@ final class Reloads {
     private final LongSupplier clock;
     private final Listeners listeners;
     private final @Nullable RulesWatcher watcher;
-    private RulesSource source;
+    private volatile RulesSource source;
     private volatile @Nullable String error;
     private volatile long loadedMicros;
 
@@ -123,6 +124,10 @@ final class Reloads {
     @Nullable
     String error() {
         return error;
+    }
+
+    String origin() {
+        return RulesOrigin.of(source);
     }
 
     Instant loadedAt() {

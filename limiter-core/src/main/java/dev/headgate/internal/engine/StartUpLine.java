@@ -1,5 +1,6 @@
 package dev.headgate.internal.engine;
 
+import dev.headgate.internal.observe.Console;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -11,9 +12,9 @@ final class StartUpLine {
     private StartUpLine() {}
 
     /** With a cure for a Redis that goes unused, it is a warning. */
-    static void log(Origins origins, int policies, @Nullable String cure) {
-        String line = "Headgate counts in " + origins.counters() + ", with " + policies
-                + (policies == 1 ? " policy" : " policies") + " from " + origins.rules();
+    static void log(Console console, int policies, @Nullable String cure) {
+        String line = "Headgate counts in " + console.countersLocation() + ", with " + policies
+                + (policies == 1 ? " policy" : " policies") + " from " + console.rulesOrigin();
         if (cure == null) {
             LOG.info(line);
         } else {
