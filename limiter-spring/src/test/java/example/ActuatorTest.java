@@ -3,6 +3,7 @@ package example;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.headgate.testing.LogCapture;
 import dev.headgate.testing.RedisServer;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
@@ -21,6 +22,12 @@ class ActuatorTest {
     /** Only Actuator is open, and Spring Security checks for CSRF. */
     @EnableAutoConfiguration
     static class Watched {
+        /** Boot sets the log up anew as it starts. */
+        @Bean
+        LogCapture log() {
+            return new LogCapture();
+        }
+
         @Bean
         SecurityFilterChain security(HttpSecurity http) throws Exception {
             return http.authorizeHttpRequests(requests -> requests.requestMatchers("/actuator/**")
@@ -49,7 +56,8 @@ class ActuatorTest {
                         "management.endpoint.health.show-details=always",
                         "management.health.redis.enabled=false",
                         "management.endpoints.web.exposure.include=health,headgate",
-                        "headgate.policies.export.customers.sk-secret.limit=5/day")) {
+                        "headgate.policies.export.customers.sk-secret.limit=5/day",
+                        "headgate.policies.export.unless=header:X-Bypass = sk-secret")) {
             assertThat(app.send(app.request("/actuator/health/headgate")).body())
                     .contains("\"UP\"", "\"counters\":\"redis\"", "\"redis\":\"up\"", "\"policies\":1");
             assertThat(app.send(app.request("/actuator/headgate")).body())
@@ -92,10 +100,28 @@ class ActuatorTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"headgate.admin.path=/, a prefix of its own", "headgate.admin.tokn=x, headgate.admin.tokn"})
+    @CsvSource({"headgate.admin.path=/, a prefix of its own", "headgate.admin.tokn=s3cret, headgate.admin.tokn"})
     void aWrongSettingOfTheAdminPageStopsStartUp(String property, String message) {
         assertThatThrownBy(() -> Contexts.start(
                         context -> TestPropertyValues.of(property).applyTo(context)))
-                .hasStackTraceContaining(message);
+                .hasStackTraceContaining(message)
+                .hasMessageNotContaining("s3cret");
+    }
+
+    @Test
+    void whatWouldGetInTheWayOfTheAdminPageIsWarnedOf() {
+        try (RunningApp app = new RunningApp(
+                Watched.class,
+                "admin.yaml",
+                "headgate.admin.role=operator",
+                "headgate.policies.all.match=/**",
+                "headgate.policies.all.limit=9/s",
+                "spring.mvc.servlet.path=/app")) {
+            LogCapture log = app.bean(LogCapture.class);
+            assertThat(log.lines()).anyMatch(line -> line.contains("[all] also limit the admin page"));
+            assertThat(log.lines())
+                    .filteredOn(line -> line.contains("PathPatternRequestMatcher"))
+                    .hasSize(System.getProperty("expected.boot").startsWith("3") ? 1 : 0);
+        }
     }
 }

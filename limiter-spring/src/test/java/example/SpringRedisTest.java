@@ -29,6 +29,7 @@ import org.redisson.api.RedissonClient;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.autoconfigure.ssl.SslAutoConfiguration;
 import org.springframework.boot.context.annotation.Configurations;
+import org.springframework.boot.test.util.TestPropertyValues;
 import org.springframework.context.annotation.AnnotationConfigApplicationContext;
 import org.springframework.core.env.MapPropertySource;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
@@ -280,5 +281,22 @@ class SpringRedisTest {
                 .close();
 
         assertThat(log.lines()).anyMatch(line -> line.startsWith("WARN " + USE + " does nothing"));
+    }
+
+    @Test
+    void bootsOwnHealthCheckOfRedisIsWarnedOfUntilTheApplicationDecides() {
+        String port = "port=" + redis().port();
+        Consumer<AnnotationConfigApplicationContext> actuator =
+                context -> context.registerBean("redisHealthContributor", Object.class);
+        start(actuator, USE, port).close();
+        start(
+                        actuator.andThen(context -> TestPropertyValues.of("management.health.redis.enabled=true")
+                                .applyTo(context)),
+                        USE,
+                        port)
+                .close();
+        assertThat(log.lines())
+                .filteredOn(line -> line.contains("takes /actuator/health down"))
+                .hasSize(1);
     }
 }

@@ -47,7 +47,7 @@ final class Jvm {
         return Path.of(entry).getFileName().toString();
     }
 
-    /** All that the JVM printed. It must end well. */
+    /** All that the JVM printed, but for the limiters' lines at start-up. It must end well. */
     static String run(String... arguments) throws Exception {
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
@@ -68,7 +68,7 @@ final class Jvm {
                     .isTrue();
             String output = Files.readString(log);
             assertThat(process.exitValue()).as(output).isZero();
-            return output;
+            return output.replaceAll("(?m)^.* StartUpLine .*\\R", "");
         } finally {
             process.destroyForcibly();
             Files.delete(log);

@@ -7,25 +7,30 @@ import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** The rules in force as maps, lists and plain values, for the admin page and for Actuator. */
 public final class RulesReport {
     private RulesReport() {}
 
-    /** A policy's customers are left out, since their keys may be secrets. */
-    public static Map<String, @Nullable Object> of(List<Policy> policies, Console console) {
+    /** A policy's customers are left out, since their keys may be secrets. Each condition is shown as the function gives it. */
+    public static Map<String, @Nullable Object> of(
+            List<Policy> policies, Console console, UnaryOperator<String> conditions) {
         Map<String, @Nullable Object> report = new LinkedHashMap<>();
         report.put("from", console.rulesOrigin());
         report.put("loaded-at", console.rulesLoadedAt().toString());
         report.put("reload-error", console.reloadError());
         report.put(
                 "policies",
-                policies.stream().map(policy -> describe(policy, console)).toList());
+                policies.stream()
+                        .map(policy -> describe(policy, console, conditions))
+                        .toList());
         return report;
     }
 
-    private static Map<String, @Nullable Object> describe(Policy policy, Console console) {
+    private static Map<String, @Nullable Object> describe(
+            Policy policy, Console console, UnaryOperator<String> conditions) {
         Map<String, Object> plans = new LinkedHashMap<>();
         policy.plans().forEach((name, plan) -> plans.put(name, describe(plan.limits())));
         Map<String, @Nullable Object> map = new LinkedHashMap<>();
@@ -33,8 +38,8 @@ public final class RulesReport {
         map.put("mode", Spelling.of(policy.mode()));
         map.put("match", policy.match());
         map.put("exempt", policy.exempt());
-        map.put("when", policy.when());
-        map.put("unless", policy.unless());
+        map.put("when", policy.when().stream().map(conditions).toList());
+        map.put("unless", policy.unless().stream().map(conditions).toList());
         map.put("replaces", policy.replaces());
         map.put("key", policy.key());
         map.put("missing-key", Spelling.of(policy.missingKey()));

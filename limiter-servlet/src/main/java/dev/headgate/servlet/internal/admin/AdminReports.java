@@ -19,7 +19,7 @@ final class AdminReports {
     }
 
     JsonObject policies() {
-        return JsonObject.of(RulesReport.of(limiter.policies(), console));
+        return JsonObject.of(RulesReport.of(limiter.policies(), console, condition -> condition));
     }
 
     private static JsonObject describe(Console.Loss loss) {

@@ -4,11 +4,6 @@ import dev.headgate.Limiter;
 import dev.headgate.servlet.AdminServlet;
 import jakarta.servlet.Filter;
 import jakarta.servlet.http.HttpServletRequest;
-import java.util.stream.Stream;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import org.springframework.beans.factory.SmartInitializingSingleton;
-import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.boot.web.servlet.FilterRegistrationBean;
@@ -19,12 +14,13 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.core.env.Environment;
 import org.springframework.security.web.csrf.CsrfFilter;
+import org.springframework.util.ClassUtils;
 
 /** Serves the admin page, if properties switch it on. */
 @Configuration(proxyBeanMethods = false)
 @EnableConfigurationProperties(AdminSettings.class)
 public final class AdminConfiguration {
-    private static final Logger LOG = LoggerFactory.getLogger(AdminConfiguration.class);
+
     private static final String SERVLET = "headgateAdmin";
 
     AdminConfiguration() {}
@@ -36,18 +32,8 @@ public final class AdminConfiguration {
     }
 
     @Bean
-    SmartInitializingSingleton headgateAdminNotice(AdminSettings settings, ApplicationContext context) {
-        return () -> {
-            if (settings.isOn() && context.containsBean("headgateAdminServlet")) {
-                LOG.info("Serving {}", settings);
-            } else if (settings.isOn()) {
-                LOG.warn(
-                        "headgate.admin does nothing, since the admin page needs a servlet container. Use Actuator's headgate endpoint");
-            } else if (Stream.of("path", "token", "role")
-                    .anyMatch(name -> context.getEnvironment().containsProperty("headgate.admin." + name))) {
-                LOG.info("The admin page is off, since headgate.admin.token and headgate.admin.role are both blank");
-            }
-        };
+    AdminNotices headgateAdminNotices(AdminSettings settings, ApplicationContext context, Limiter limiter) {
+        return new AdminNotices(settings, context, limiter);
     }
 
     @Configuration(proxyBeanMethods = false)
@@ -70,18 +56,15 @@ public final class AdminConfiguration {
             }
             return registration;
         }
-    }
 
-    @Configuration(proxyBeanMethods = false)
-    @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.SERVLET)
-    @ConditionalOnClass(name = "org.springframework.security.web.csrf.CsrfFilter")
-    static final class UnderSecurity {
         /**
          * The servlet has its own check against requests from other sites. With only a token it needs no sign-in either,
-         * and a browser could not get past one that wants a bearer token, so Spring Security is left out.
+         * and a browser could not get past one that wants a bearer token, so all later filters are left out.
          */
         @Bean
         FilterRegistrationBean<Filter> headgateAdminFilter(AdminSettings settings, Environment environment) {
+            boolean hasSecurity = ClassUtils.isPresent(
+                    "org.springframework.security.web.csrf.CsrfFilter", Page.class.getClassLoader());
             FilterRegistrationBean<Filter> registration = new FilterRegistrationBean<>((request, response, chain) -> {
                 HttpServletRequest http = (HttpServletRequest) request;
                 if (!SERVLET.equals(http.getHttpServletMapping().getServletName())) {
@@ -89,7 +72,9 @@ public final class AdminConfiguration {
                 } else if (settings.role().isEmpty()) {
                     request.getServletContext().getNamedDispatcher(SERVLET).forward(request, response);
                 } else {
-                    CsrfFilter.skipRequest(http);
+                    if (hasSecurity) {
+                        CsrfFilter.skipRequest(http);
+                    }
                     chain.doFilter(request, response);
                 }
             });

@@ -5,7 +5,7 @@ import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.bind.DefaultValue;
 
 /** The admin page is on if it has a token or a role. A blank one, as from a variable that is not set, is none. */
-@ConfigurationProperties(prefix = "headgate.admin", ignoreUnknownFields = false)
+@ConfigurationProperties("headgate.admin")
 record AdminSettings(
         @DefaultValue("/headgate") String path,
         @DefaultValue("") String token,

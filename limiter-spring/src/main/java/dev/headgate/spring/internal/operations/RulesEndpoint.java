@@ -19,6 +19,11 @@ public final class RulesEndpoint {
 
     @ReadOperation
     public Map<String, @Nullable Object> rules() {
-        return RulesReport.of(limiter.policies(), Console.of(limiter));
+        return RulesReport.of(limiter.policies(), Console.of(limiter), RulesEndpoint::masked);
+    }
+
+    /** What a client must send to be excused is a secret, and an endpoint has no token of its own. */
+    private static String masked(String condition) {
+        return condition.replaceFirst("(?is)^([^=]*(?:header|cookie|query|form|json):[^=]*=).*", "$1 ***");
     }
 }

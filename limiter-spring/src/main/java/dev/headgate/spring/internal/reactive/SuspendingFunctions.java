@@ -33,7 +33,7 @@ final class SuspendingFunctions {
             if (arguments[last] instanceof Continuation<?> caller) {
                 arguments[last] = new Inside(caller, caller.getContext().plus(new ContextElement(context)));
             }
-            Object result = invocation.invocableClone(arguments).proceed();
+            Object result = ReactiveInvocation.proceed(invocation.invocableClone(arguments));
             // Another interceptor may answer in the function's place.
             return result instanceof Publisher ? result : Mono.justOrEmpty(result);
         };

@@ -22,6 +22,7 @@ import org.springframework.util.ClassUtils;
 final class RedisChoice implements LimiterCustomizer, Ordered, SmartInitializingSingleton {
     private static final Logger LOG = LoggerFactory.getLogger(RedisChoice.class);
     private static final String PROPERTY = "headgate.use-spring-redis";
+    private static final String REDIS_HEALTH = "management.health.redis.enabled";
     private static final String FACTORY = "org.springframework.data.redis.connection.RedisConnectionFactory";
 
     private final ApplicationContext context;
@@ -91,6 +92,13 @@ final class RedisChoice implements LimiterCustomizer, Ordered, SmartInitializing
 
     @Override
     public void afterSingletonsInstantiated() {
+        if (Boolean.TRUE.equals(wanted)
+                && context.containsBean("redisHealthContributor")
+                && !context.getEnvironment().containsProperty(REDIS_HEALTH)) {
+            LOG.warn(
+                    "Headgate goes on while Redis is away, but Boot's own redis component then takes /actuator/health down, or holds it up. Set {}=false, or to true if your probes should fail with Redis or use /actuator/health/readiness",
+                    REDIS_HEALTH);
+        }
         if (Boolean.TRUE.equals(wanted) && !applied && !context.containsBean("headgateLimiter")) {
             LOG.warn(
                     "{}=true does nothing, since the application has a Limiter bean of its own. Remove that bean and use a"
