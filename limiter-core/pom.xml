@@ -13,6 +13,11 @@
   <name>Headgate core</name>
   <description>The limiter, its rules, its algorithms and its stores.</description>
 
+  <properties>
+    <!-- Many of the tests spend their time waiting for a Redis of their own. -->
+    <forkCount>2</forkCount>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>com.github.ben-manes.caffeine</groupId>
